@@ -1,0 +1,137 @@
+package provider
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A Snapshot is an immutable view of a repository's files, with read-only
+// access to dependencies beside and outside them. It is safe for concurrent
+// use. It records what it was asked, the questions without an answer too, as
+// [Evidence].
+type Snapshot struct {
+	disk    *diskView
+	listing *listing
+	// changed holds an overlay's files; nil marks one that is gone.
+	changed map[string]*File
+}
+
+// Root returns the absolute path of the repository.
+func (s *Snapshot) Root() string { return s.disk.store.root }
+
+// Listed reports whether a path belongs to the repository, so that a plan may
+// change it. Ignored files and installed dependencies do not.
+func (s *Snapshot) Listed(name string) bool { return s.listing.has(name) }
+
+// Gaps returns the trees under the root that the snapshot does not list, apart
+// from those that git ignores.
+func (s *Snapshot) Gaps() []Gap { return slices.Clone(s.listing.gaps) }
+
+// Read returns the file at a path, which is relative to the root or absolute,
+// and need not be listed. It follows links, so the file's own path may differ.
+func (s *Snapshot) Read(name string) (*File, error) {
+	name = s.disk.clean(name)
+	file, overlaid := s.changed[name]
+	if !overlaid {
+		result := s.disk.read(name)
+		result.used.Store(true)
+		if result.err != nil {
+			return nil, result.err
+		}
+		if file, overlaid = s.changed[result.file.path]; !overlaid {
+			file = result.file
+		}
+	}
+	switch {
+	case file == nil:
+		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
+	case isUTF16(file.content):
+		return nil, fmt.Errorf("%s is encoded as UTF-16; save it as UTF-8", name)
+	}
+	return file, nil
+}
+
+// IsFile reports whether a file exists at a path.
+func (s *Snapshot) IsFile(name string) bool {
+	name = s.disk.clean(name)
+	if file, overlaid := s.changed[name]; overlaid {
+		return file != nil
+	}
+	return s.disk.kind(name) == regularFile
+}
+
+// IsDir reports whether a folder exists at a path.
+func (s *Snapshot) IsDir(name string) bool {
+	name = s.disk.clean(name)
+	if s.disk.kind(name) == directory {
+		return true
+	}
+	if s.listing == s.disk.listing {
+		return false
+	}
+	i, _ := slices.BinarySearch(s.listing.paths, name+"/")
+	return i < len(s.listing.paths) && strings.HasPrefix(s.listing.paths[i], name+"/")
+}
+
+// ReadDir returns the sorted names in a folder, listed or not.
+func (s *Snapshot) ReadDir(dir string) []string {
+	dir = s.disk.clean(dir)
+	names := slices.Clone(s.disk.readDir(dir))
+	for name, file := range s.changed {
+		if file == nil && path.Dir(name) == dir {
+			names = slices.DeleteFunc(names, func(entry string) bool { return entry == path.Base(name) })
+		}
+		for ; file != nil && name != "."; name = path.Dir(name) {
+			if path.Dir(name) == dir {
+				names = append(names, path.Base(name))
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Files returns the sorted, listed paths that match. The snapshot keeps match as
+// evidence, so it must depend on the path alone. A path may turn out not to exist.
+func (s *Snapshot) Files(match func(path string) bool) []string {
+	paths, _ := s.Search(context.Background(), "", match) // with no word, nothing can fail
+	return paths
+}
+
+// Search is like Files, but keeps the files in which [File.Find] finds word,
+// and those that cannot be read.
+func (s *Snapshot) Search(ctx context.Context, word string, match func(path string) bool) ([]string, error) {
+	paths, err := s.disk.selectFiles(ctx, word, match)
+	if err != nil || len(s.changed) == 0 {
+		return paths, err
+	}
+	paths = slices.DeleteFunc(paths, func(name string) bool {
+		_, overlaid := s.changed[name]
+		return overlaid
+	})
+	for name, file := range s.changed {
+		if file != nil && match(name) && (word == "" || holdsWord(file.content, []byte(word))) {
+			paths = append(paths, name)
+		}
+	}
+	slices.Sort(paths)
+	return paths, nil
+}
+
+func isUTF16(content []byte) bool {
+	return bytes.HasPrefix(content, []byte{0xFF, 0xFE}) || bytes.HasPrefix(content, []byte{0xFE, 0xFF})
+}
+
+func holdsWord(content, word []byte) bool {
+	if isUTF16(content) {
+		// Dropping the zero bytes leaves ASCII words readable; any other word may be there.
+		return bytes.ContainsFunc(word, func(r rune) bool { return r > 0x7F }) ||
+			bytes.Contains(bytes.ReplaceAll(content, []byte{0}, nil), word)
+	}
+	return nextWord(content, word, 0) >= 0
+}
