@@ -1,0 +1,124 @@
+package binder
+
+import (
+	"iter"
+	"path"
+	"regexp"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/provider"
+)
+
+var wordPattern = regexp.MustCompile(`[\pL_$][\pL\pN\pM_$]*`)
+
+// sites yields the occurrences under root that a query selects. For a query by
+// name, that includes the longer names which hold it as a word.
+func (a *Analysis) sites(root syntax.Node, query provider.Query) iter.Seq[Site] {
+	return func(yield func(Site) bool) {
+		selected := func(site Site) bool {
+			return !query.Span.IsZero() && !query.Span.Overlaps(site.Span) || yield(site)
+		}
+		switch {
+		case !root.Exists():
+		case query.Name == "":
+			a.everySite(root, query.Span, selected)
+		default:
+			for _, hit := range root.File().Find(query.Name) {
+				if !selected(a.siteAt(root, hit, query.Name)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (a *Analysis) siteAt(root syntax.Node, hit provider.Span, word string) Site {
+	node := root.At(hit.Start)
+	if name := a.rules.NameOf(node); name != "" && node.Span().Contains(hit) {
+		return Site{Node: node, Span: node.Span(), Name: name, IsName: true}
+	}
+	return Site{Node: node, Span: hit, Name: word}
+}
+
+// everySite visits the names, and the words of all other leaves but keywords.
+func (a *Analysis) everySite(root syntax.Node, within provider.Span, visit func(Site) bool) {
+	wanted := func(n syntax.Node) bool { return within.IsZero() || within.Overlaps(n.Span()) }
+	for node := range root.Walk(wanted) {
+		if !node.IsLeaf() || !wanted(node) {
+			continue
+		}
+		if name := a.rules.NameOf(node); name != "" {
+			if !visit(Site{Node: node, Span: node.Span(), Name: name, IsName: true}) {
+				return
+			}
+		} else if node.IsNamed() {
+			for _, word := range wordPattern.FindAllStringIndex(node.Text(), -1) {
+				span := provider.Span{Start: node.Start() + word[0], End: node.Start() + word[1]}
+				if !visit(Site{Node: node, Span: span, Name: node.Text()[word[0]:word[1]]}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Holding returns the roots of the language's listed files that hold a word,
+// having parsed them on all cores. It leaves out those that cannot be read.
+func (t *Task) Holding(word string) []syntax.Node {
+	paths, err := t.Search(t.ctx, word, t.analysis.rules.Owns)
+	t.exhausted = t.exhausted || err != nil
+	return t.SyntaxOfAll(paths)
+}
+
+// SyntaxOfAll is [Task.Syntax] for many paths, on all cores, leaving out those
+// that cannot be read.
+func (t *Task) SyntaxOfAll(paths []string) []syntax.Node {
+	roots := make([]syntax.Node, len(paths))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range paths {
+		group.Go(func() error {
+			roots[i] = t.Fork().Syntax(name)
+			return t.ctx.Err()
+		})
+	}
+	t.exhausted = group.Wait() != nil || t.exhausted
+	return slices.DeleteFunc(roots, func(root syntax.Node) bool { return !root.Exists() })
+}
+
+// Sites yields the occurrences of a word in the file with the given root.
+func (t *Task) Sites(root syntax.Node, word string) iter.Seq[Site] {
+	return func(yield func(Site) bool) {
+		for site := range t.analysis.sites(root, provider.Query{Name: word}) {
+			if site.Name == word && !yield(site) {
+				return
+			}
+		}
+	}
+}
+
+// EmbeddedHazards lists each occurrence of a name in the files that have one of
+// the extensions: formats that hold the language's code, but have no provider.
+func (t *Task) EmbeddedHazards(name string, extensions ...string) []provider.Hazard {
+	paths, err := t.Search(t.ctx, name, func(p string) bool { return slices.Contains(extensions, path.Ext(p)) })
+	t.exhausted = t.exhausted || err != nil
+	var hazards []provider.Hazard
+	for _, p := range paths {
+		file, err := t.Read(p)
+		if err != nil {
+			hazards = append(hazards, provider.Hazard{Location: provider.Location{Path: p}, Doubt: provider.Unreadable, Reason: err.Error()})
+			continue
+		}
+		for _, hit := range file.Find(name) {
+			hazards = append(hazards, provider.Hazard{
+				Location: provider.Location{Path: p, Span: hit}, Doubt: provider.EmbeddedSource,
+				Reason: "code in " + path.Ext(p) + " files is not analysed",
+			})
+		}
+	}
+	return hazards
+}
