@@ -55,16 +55,16 @@ func (f *File) Position(offset int) (line, column int) {
 	return line, offset - starts[line-1] + 1
 }
 
-// Line returns the span of a line, counted from 1, without its LF.
-func (f *File) Line(line int) (Span, bool) {
+// Line returns the offsets of a line, counted from 1, without its LF.
+func (f *File) Line(line int) (start, end int, ok bool) {
 	starts := f.lineStarts()
 	switch {
 	case line < 1 || line > len(starts):
-		return Span{}, false
+		return 0, 0, false
 	case line == len(starts):
-		return Span{starts[line-1], len(f.content)}, true
+		return starts[line-1], len(f.content), true
 	}
-	return Span{starts[line-1], starts[line] - 1}, true
+	return starts[line-1], starts[line] - 1, true
 }
 
 func lineStarts(content []byte) []int {

@@ -19,7 +19,6 @@ import (
 const MaxFileSize = 32 << 20
 
 const (
-	defaultCacheBytes = 512 << 20
 	// factsPerByte estimates the memory that facts take for each byte of source.
 	factsPerByte = 12
 	// timestampSlack covers the coarsest common file system clock.
@@ -30,8 +29,7 @@ const (
 // with their facts, for as long as they stay the same. It is safe for
 // concurrent use.
 type Store struct {
-	root     string
-	capacity int64
+	root string
 
 	mu     sync.Mutex
 	looks  int
@@ -53,9 +51,9 @@ type stamp struct {
 }
 
 // NewStore returns a store for root, an absolute path with no links in it.
-// Between snapshots it keeps about cacheBytes of memory, or 512 MiB for zero.
-func NewStore(root string, cacheBytes int64) *Store {
-	return &Store{root: root, capacity: cmp.Or(cacheBytes, defaultCacheBytes), cached: map[string]*cachedFile{}}
+// It grows until [Store.Trim] is called.
+func NewStore(root string) *Store {
+	return &Store{root: root, cached: map[string]*cachedFile{}}
 }
 
 // Snapshot looks at the disk again. It lists the files now, and reads each when
@@ -65,8 +63,13 @@ func (st *Store) Snapshot(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	st.Trim(st.capacity)
 	return &Snapshot{disk: newDiskView(st, list), listing: list}, nil
+}
+
+// Unlisted returns a snapshot that lists no files, for reading a few by path.
+func (st *Store) Unlisted() *Snapshot {
+	list := &listing{}
+	return &Snapshot{disk: newDiskView(st, list), listing: list}
 }
 
 // Trim drops the files that were used longest ago until the store holds at most

@@ -68,32 +68,6 @@ func (t *Tree) History(ctx context.Context) (records []*Record, err error) {
 	return records, err
 }
 
-// Originals returns what a transaction's modified and removed files held before it.
-func (t *Tree) Originals(ctx context.Context, id string) (originals map[string][]byte, err error) {
-	err = t.unlocked(ctx, func(j journal) error {
-		entries, err := j.history()
-		i := slices.IndexFunc(entries, func(e entry) bool { return e.ID == id })
-		if i < 0 {
-			return err
-		}
-		tx, err := j.load(entries[i].name)
-		if err != nil {
-			return err
-		}
-		originals = map[string][]byte{}
-		for _, s := range tx.Steps {
-			if s.Before != nil {
-				originals[s.Path] = s.Before.content
-			}
-		}
-		return nil
-	})
-	if err == nil && originals == nil {
-		err = ErrNoRecord
-	}
-	return originals, err
-}
-
 // A journal is the folder of one tree's records.
 type journal struct {
 	disk

@@ -45,7 +45,9 @@ func FileDecl(root syntax.Node, name string) *Decl {
 }
 
 // ID identifies the declaration.
-func (d *Decl) ID() provider.SymbolID { return provider.SymbolID{Path: d.Node.Path(), Offset: d.Offset} }
+func (d *Decl) ID() provider.SymbolID {
+	return provider.SymbolID{Path: d.Node.Path(), Offset: d.Offset}
+}
 
 // Same reports whether d and other are one declaration, or both nil.
 func (d *Decl) Same(other *Decl) bool {
