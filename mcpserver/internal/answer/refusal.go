@@ -1,0 +1,88 @@
+package answer
+
+import (
+	"errors"
+
+	"github.com/tenon-refactor/tenon/refactor"
+)
+
+// A Refusal is the answer to a call that was declined.
+type Refusal struct {
+	Header
+	Operation  string     `json:"operation,omitempty"`
+	Invalid    []string   `json:"invalid,omitempty"`
+	Symbol     string     `json:"symbol,omitempty"`
+	Candidates []string   `json:"candidates,omitzero"`
+	Conflicts  []Conflict `json:"conflicts,omitempty"`
+	Paths      []string   `json:"paths,omitempty"`
+	Failed     *Failed    `json:"failed,omitempty"`
+	Cause      *Refusal   `json:"cause,omitempty"`
+}
+
+// Failed is the rename that blocked a batch.
+type Failed struct {
+	Symbol  string `json:"symbol"`
+	NewName string `json:"newName"`
+}
+
+// A Conflict is a place whose meaning a plan would change.
+type Conflict struct {
+	Kind refactor.ConflictKind `json:"kind"`
+	Place
+	Reason  string   `json:"reason"`
+	NewName string   `json:"newName,omitempty"`
+	From    []string `json:"from,omitempty"`
+	Was     []string `json:"was,omitempty"`
+	Now     []string `json:"now,omitempty"`
+}
+
+// BadArguments is the error for arguments that do not fit a tool's schema.
+type BadArguments struct {
+	Names  []string
+	Reason string
+}
+
+func (e *BadArguments) Error() string { return e.Reason }
+
+var nextSteps = map[refactor.Status]string{
+	refactor.StatusNotFound:           "Pass path:line:col of an occurrence as the symbol.",
+	refactor.StatusInvalidNewName:     "Choose another name.",
+	refactor.StatusConflict:           "Choose another name, or first rename what is in the way.",
+	refactor.StatusPreviewBlocked:     "Make the plan again from the files as they are now.",
+	refactor.StatusWriteGateClosed:    "The user can allow writes by starting the server with TENON_ALLOW_SOURCE_EDITS=1.",
+	refactor.StatusRollbackIncomplete: "Nothing was restored. Revert the later edits to these files first.",
+}
+
+// Refused describes an error. Symbol is what the call asked for, if anything.
+func Refused(operation, symbol string, err error) *Refusal {
+	var bad *BadArguments
+	if errors.As(err, &bad) {
+		return &Refusal{Header: Header{Status: refactor.StatusInvalidArgs, Reason: bad.Reason}, Operation: operation, Invalid: bad.Names}
+	}
+	r := AsRefusal(err)
+	a := &Refusal{Header: Header{Status: r.Status, Reason: r.Reason, Next: nextSteps[r.Status]}, Paths: r.Paths, Conflicts: mapped(r.Conflicts, conflictOf)}
+	switch r.Status {
+	case refactor.StatusInvalidArgs:
+		a.Operation = operation
+	case refactor.StatusNotFound:
+		a.Symbol, a.Candidates = symbol, mapped(r.Candidates, func(s refactor.Symbol) string { return s.ID })
+		if len(a.Candidates) > 0 {
+			a.Next = "Repeat the call with one candidate as the symbol."
+		}
+	}
+	if r.Cause != nil {
+		a.Failed, a.Cause = &Failed{r.Failed.Symbol, r.Failed.NewName}, Refused(operation, r.Failed.Symbol, r.Cause)
+	}
+	return a
+}
+
+func conflictOf(c refactor.Conflict) Conflict {
+	conflict := Conflict{
+		Kind: c.Kind, Place: placeOf(c.Place), Reason: c.Reason,
+		Was: mapped(c.Was, refactor.Place.String), Now: mapped(c.Now, refactor.Place.String),
+	}
+	for _, rename := range c.Renames {
+		conflict.NewName, conflict.From = rename.NewName, append(conflict.From, rename.OldName)
+	}
+	return conflict
+}

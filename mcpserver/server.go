@@ -1,0 +1,142 @@
+// Package mcpserver adds Tenon's tools to a server of the official MCP SDK. It
+// translates between JSON and package refactor, and decides nothing itself.
+package mcpserver
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/tenon-refactor/tenon/contract"
+	"github.com/tenon-refactor/tenon/mcpserver/internal/answer"
+	"github.com/tenon-refactor/tenon/refactor"
+)
+
+// Options choose the tools and how they answer.
+type Options struct {
+	// Profiles are the sets of tools to add. None means "refactor".
+	Profiles []string
+	// Prefix goes before each tool's name.
+	Prefix string
+	// Text makes output_format default to "text", a bounded answer for a model's
+	// eyes, instead of "json", which has the whole plan.
+	Text bool
+}
+
+// AddTools adds the chosen tools, which work on workspace and the folders under
+// it. Whether they can write is the workspace's own setting.
+func AddTools(server *mcp.Server, workspace *refactor.Workspace, options Options) error {
+	tools, err := inProfiles(options.Profiles)
+	if err != nil {
+		return err
+	}
+	for _, tool := range tools {
+		h := &handler{tool: tool, run: runners[tool.Name], workspace: workspace, text: options.Text}
+		server.AddTool(&mcp.Tool{
+			Name: options.Prefix + tool.Name, Description: tool.Description, InputSchema: tool.InputSchema,
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: !tool.Writes, OpenWorldHint: new(false)},
+		}, h.handle)
+	}
+	return nil
+}
+
+func inProfiles(profiles []string) ([]contract.Tool, error) {
+	if len(profiles) == 0 {
+		profiles = []string{"refactor"}
+	}
+	tools := contract.Tools()
+	var known []string
+	for _, tool := range tools {
+		known = append(known, tool.Profiles...)
+	}
+	slices.Sort(known)
+	for _, profile := range profiles {
+		if !slices.Contains(known, profile) {
+			return nil, fmt.Errorf("there is no profile %q; choose from %s", profile, strings.Join(slices.Compact(known), ", "))
+		}
+	}
+	return slices.DeleteFunc(tools, func(tool contract.Tool) bool {
+		return !slices.ContainsFunc(tool.Profiles, func(profile string) bool { return slices.Contains(profiles, profile) })
+	}), nil
+}
+
+// A runner does one tool's work, on arguments that fit its schema.
+type runner func(context.Context, *refactor.Workspace, *arguments) (answer.Answer, error)
+
+var runners = map[string]runner{
+	"rename_symbol":          renameSymbol,
+	"rename_related_symbols": renameRelatedSymbols,
+	"apply_edit_plan":        applyEditPlan,
+	"rollback_last_apply":    rollbackLastApply,
+}
+
+type handler struct {
+	tool      contract.Tool
+	run       runner
+	workspace *refactor.Workspace
+	text      bool
+}
+
+func (h *handler) handle(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	args := new(arguments)
+	result, workspace, err := h.call(ctx, request.Params.Arguments, args)
+	if err != nil {
+		result = answer.Refused(h.tool.Name, args.Symbol, err)
+	}
+	head := result.Head()
+	if workspace != nil {
+		head.Repository = workspace.Root()
+	}
+	asText := args.OutputFormat == "text" || h.text && args.OutputFormat != "json"
+	if asText {
+		answer.Shorten(result)
+	}
+	encoded, err := answer.Marshal(result, !asText)
+	if err != nil {
+		return nil, err
+	}
+	// A refusal is an ordinary answer; only a call that could not be made is an error.
+	reply := &mcp.CallToolResult{
+		Content: []mcp.Content{&mcp.TextContent{Text: string(encoded)}},
+		IsError: head.Status == refactor.StatusNoRepository || head.Status == refactor.StatusUnavailable,
+	}
+	if !asText {
+		reply.StructuredContent = json.RawMessage(encoded)
+	}
+	return reply, nil
+}
+
+func (h *handler) call(ctx context.Context, raw json.RawMessage, args *arguments) (result answer.Answer, workspace *refactor.Workspace, err error) {
+	// The SDK would let a panic end the host's process.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	if err := args.decode(h.tool, raw); err != nil {
+		return nil, h.workspace, err
+	}
+	if workspace, err = h.choose(ctx, args); err != nil {
+		return nil, nil, err
+	}
+	result, err = h.run(ctx, workspace, args)
+	return result, workspace, err
+}
+
+func (h *handler) choose(ctx context.Context, args *arguments) (*refactor.Workspace, error) {
+	chosen, err := h.workspace.Repository(ctx, args.Repository)
+	if err != nil || args.ExpectedRepository == "" {
+		return chosen, err
+	}
+	if expected, err := h.workspace.Repository(ctx, args.ExpectedRepository); err != nil || expected != h.workspace && expected.Root() != chosen.Root() {
+		return nil, &refactor.Refusal{
+			Status: refactor.StatusNoRepository,
+			Reason: fmt.Sprintf("expected_repository is %s, but the call is about %s", args.ExpectedRepository, chosen.Root()),
+		}
+	}
+	return chosen, nil
+}
