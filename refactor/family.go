@@ -16,6 +16,9 @@ type family struct {
 	name        string
 	members     map[provider.SymbolID]bool
 	occurrences []occurrence
+
+	opinions      map[site]opinion
+	oracleFailure *Warning
 }
 
 func (f *family) ids() []provider.SymbolID { return sortedIDs(f.members) }

@@ -112,6 +112,8 @@ type Warning struct {
 	Code WarningCode
 	// Path is the file that it is about, if any.
 	Path string
+	// Detail is the cause, for people, where the code alone does not give it.
+	Detail string
 }
 
 // A WarningCode is the kind of a warning.
@@ -131,6 +133,8 @@ const (
 	WarningHardLinked WarningCode = "HARD_LINKED_FILE"
 	// A transaction was interrupted, so the tree may be half changed.
 	WarningRecoveryDue WarningCode = "RECOVERY_DUE"
+	// The language server was missing, slow or dead, so the plan is as without it.
+	WarningOracleFailed WarningCode = "LSP_FAILED"
 	// The change is written, but a power failure now could take it back whole.
 	WarningNotDurable WarningCode = "COMMIT_NOT_SYNCED"
 )

@@ -32,10 +32,10 @@ func (w *Workspace) Preview(ctx context.Context, plan *Plan) (token Token, err e
 	}
 	for _, note := range notes {
 		if note.ReadOnly {
-			plan.Warnings = append(plan.Warnings, Warning{WarningReadOnly, note.Path})
+			plan.Warnings = append(plan.Warnings, Warning{Code: WarningReadOnly, Path: note.Path})
 		}
 		if note.HardLinked {
-			plan.Warnings = append(plan.Warnings, Warning{WarningHardLinked, note.Path})
+			plan.Warnings = append(plan.Warnings, Warning{Code: WarningHardLinked, Path: note.Path})
 		}
 	}
 	// Only the bytes are kept, so that a token does not hold on to syntax trees.
@@ -112,9 +112,9 @@ func (v *view) checkSyntax(ctx context.Context, plan *Plan) error {
 	for _, check := range checks {
 		conflicts = append(conflicts, check.added...)
 		if v.languageOf(check.path) == noLanguage {
-			plan.Warnings = append(plan.Warnings, Warning{WarningSyntaxUnchecked, check.path})
+			plan.Warnings = append(plan.Warnings, Warning{Code: WarningSyntaxUnchecked, Path: check.path})
 		} else if check.wasBroken {
-			plan.Warnings = append(plan.Warnings, Warning{WarningSyntaxErrors, check.path})
+			plan.Warnings = append(plan.Warnings, Warning{Code: WarningSyntaxErrors, Path: check.path})
 		}
 	}
 	if conflicts != nil {

@@ -157,6 +157,9 @@ func (p *prover) compare(at site, was, now *meaning) {
 	if _, listed := p.doubts[at]; listed && claims == nil {
 		return
 	}
+	if claims != nil && claims[0].opinions[at] == meansMember {
+		return // the provider could not bind it before, and has nothing to compare
+	}
 	if now == nil {
 		now = &meaning{unknown: was.references, doubt: provider.Reference{Reason: "it is no longer read as a name"}}
 	}
@@ -299,7 +302,7 @@ func (p *prover) compareProblems(ctx context.Context, searches []search) error {
 	for _, check := range checks {
 		p.conflicts = append(p.conflicts, check.added...)
 		if check.wasBroken && p.edits[check.path] != nil {
-			p.warnings = append(p.warnings, Warning{WarningSyntaxErrors, check.path})
+			p.warnings = append(p.warnings, Warning{Code: WarningSyntaxErrors, Path: check.path})
 		}
 	}
 	return err

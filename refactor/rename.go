@@ -131,6 +131,11 @@ func (w *Workspace) planRenames(ctx context.Context, v *view, operation string, 
 	d := newDraft(v)
 	claims := map[site][]claim{}
 	for _, r := range renamings {
+		if oracle := w.shared.oracles[v.providers[r.language].Name()]; oracle != nil {
+			if err := v.consult(ctx, r.family, oracle); err != nil {
+				return nil, err
+			}
+		}
 		d.collect(r, claims)
 	}
 	var conflicts []Conflict
@@ -170,13 +175,17 @@ func (d *draft) collect(r *renaming, claims map[site][]claim) {
 		switch {
 		case r.means(o.Reference) && o.External != "":
 			d.doubt(o.site(), provider.Unproven, fmt.Sprintf("it means this symbol, but may also mean %s, which keeps its name", o.External))
-		case r.means(o.Reference):
+		case r.opinions[o.site()] == meansOther:
+		case r.means(o.Reference), r.opinions[o.site()] == meansMember:
 			claims[o.site()] = append(claims[o.site()], claim{r, o.Reference})
 		case o.Binding == provider.Uncertain:
 			d.doubt(o.site(), o.Doubt, reasonOf(o.Reference))
 		case o.Role == provider.Mention:
 			d.mentions = append(d.mentions, o.site())
 		}
+	}
+	if r.oracleFailure != nil {
+		d.warnings = append(d.warnings, *r.oracleFailure)
 	}
 	d.hazards(r.Hazards)
 	d.hazards(r.extras.Hazards)
@@ -202,6 +211,9 @@ func rewrite(claims []claim) (edit draftEdit, ok bool) {
 	first := claims[0]
 	how, name := first.rewrite(), first.request.NewName
 	edit = draftEdit{how.Span, how.Prefix + name + how.Suffix, Resolved, first.reference.Start}
+	if first.reference.Binding != provider.Bound {
+		edit.provenance = ExactLSP
+	}
 	for _, other := range claims[1:] {
 		otherHow, otherName := other.rewrite(), other.request.NewName
 		switch {

@@ -2,6 +2,7 @@ package refactor
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sync"
@@ -76,7 +77,11 @@ func (s *shared) close() error {
 	defer s.mu.Unlock()
 	s.closed, s.recent = true, nil
 	s.tokens.clear()
-	return nil
+	var failures []error
+	for _, oracle := range s.oracles {
+		failures = append(failures, oracle.Close())
+	}
+	return errors.Join(failures...)
 }
 
 // reading runs work on a fresh look at the repository.

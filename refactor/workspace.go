@@ -38,6 +38,7 @@ type Option func(*settings)
 type settings struct {
 	writes, retarget bool
 	providers        []provider.Provider
+	oracles          map[string]provider.Oracle
 	stateDir         string
 	cacheBytes       int64
 }
@@ -65,9 +66,14 @@ func WithCacheLimit(bytes int64) Option { return func(s *settings) { s.cacheByte
 // interrupted transaction; if it cannot, it opens all the same, and says why at
 // the first write.
 func Open(root string, options ...Option) (*Workspace, error) {
-	s := settings{providers: provider.Registered(), cacheBytes: 512 << 20}
+	s := settings{providers: provider.Registered(), oracles: map[string]provider.Oracle{}, cacheBytes: 512 << 20}
 	for _, option := range options {
 		option(&s)
+	}
+	for name := range s.oracles {
+		if !slices.ContainsFunc(s.providers, func(p provider.Provider) bool { return p.Name() == name }) {
+			return nil, refuse(StatusInvalidArgs, "there is no language %q to give a second opinion on", name)
+		}
 	}
 	dir, err := canonicalDir(root)
 	if err != nil {

@@ -34,8 +34,9 @@ func main() {
 
 // An app holds the flags that several commands share.
 type app struct {
-	dir    string
-	asJSON bool
+	dir     string
+	asJSON  bool
+	oracles oracleFlags
 }
 
 // An exit is an error that has been reported already.
@@ -86,7 +87,7 @@ func (a *app) open(writes bool, options ...refactor.Option) (*refactor.Workspace
 	if writes && !readOnly() {
 		options = append(options, refactor.AllowWrites())
 	}
-	return refactor.Open(a.dir, options...)
+	return refactor.Open(a.dir, append(options, a.oracles.options()...)...)
 }
 
 func readOnly() bool { return os.Getenv("GITNEXUS_MCP_READ_ONLY") == "1" }

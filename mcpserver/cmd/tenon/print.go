@@ -21,6 +21,7 @@ var warningText = map[refactor.WarningCode]string{
 	refactor.WarningReadOnly:        "is read-only; it is replaced all the same, and stays read-only.",
 	refactor.WarningHardLinked:      "has other hard links, which keep the old contents.",
 	refactor.WarningRecoveryDue:     "A change was interrupted, so the tree may be half changed; run `tenon recover`.",
+	refactor.WarningOracleFailed:    "There was no second opinion:",
 	refactor.WarningNotDurable:      "The journal could not be synced; a power failure now could take the change back.",
 }
 
@@ -52,7 +53,7 @@ func printPlan(plan *refactor.Plan, receipt *refactor.Receipt) error {
 		warnings = append(warnings, receipt.Warnings...)
 	}
 	for _, warning := range warnings {
-		fmt.Fprintln(out, "Warning:", strings.TrimSpace(warning.Path+" "+warningText[warning.Code]))
+		fmt.Fprintln(out, "Warning:", strings.TrimSpace(warning.Path+" "+warningText[warning.Code]+" "+printable(warning.Detail)))
 	}
 	fmt.Fprintln(out, summary(plan))
 	if receipt == nil {

@@ -37,6 +37,7 @@ func (a *app) renameCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&write, "write", false, "apply the change")
 	a.jsonFlag(cmd)
+	a.oracles.addTo(cmd)
 	return cmd
 }
 

@@ -23,8 +23,9 @@ type serverFlags struct {
 	retarget bool
 }
 
-func addServerFlags(cmd *cobra.Command) *serverFlags {
+func (a *app) addServerFlags(cmd *cobra.Command) *serverFlags {
 	f := new(serverFlags)
+	a.oracles.addTo(cmd)
 	cmd.Flags().StringSliceVar(&f.profiles, "profile", []string{"refactor"}, "the sets of tools to offer: refactor, rename")
 	cmd.Flags().StringVar(&f.output, "output", "json", "the default output_format: json, or text for a model's eyes")
 	cmd.Flags().BoolVar(&f.retarget, "allow-retarget", false, "let a call choose a repository outside DIR")
@@ -66,7 +67,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		Example: "  TENON_ALLOW_SOURCE_EDITS=1 tenon mcp . --output=text",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	flags := addServerFlags(cmd)
+	flags := a.addServerFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return a.serving(flags, argument(args, 0, "."), func(server *mcp.Server) error {
 			if err := server.Run(cmd.Context(), &mcp.StdioTransport{}); err != nil && cmd.Context().Err() == nil {
@@ -102,7 +103,7 @@ func (a *app) listToolsCommand() *cobra.Command {
 		Example: "  tenon list-tools --profile=rename",
 		Args:    cobra.NoArgs,
 	}
-	flags := addServerFlags(cmd)
+	flags := a.addServerFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return a.serving(flags, ".", connected(cmd.Context(), func(session *mcp.ClientSession) error {
 			list, err := session.ListTools(cmd.Context(), nil)
@@ -124,7 +125,7 @@ func (a *app) toolCommand() *cobra.Command {
 		Example: `  tenon tool rename_symbol . '{"symbol": "resolve", "new_name": "locate"}'`,
 		Args:    cobra.RangeArgs(1, 3),
 	}
-	flags := addServerFlags(cmd)
+	flags := a.addServerFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		dir, arguments := argument(args, 1, "."), argument(args, 2, "{}")
 		if len(args) == 2 && strings.HasPrefix(strings.TrimSpace(dir), "{") {

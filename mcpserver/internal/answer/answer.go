@@ -77,8 +77,9 @@ type Tree struct {
 
 // Warnings are a plan's warning codes, and the files that they are about.
 type Warnings struct {
-	Codes []refactor.WarningCode            `json:"warnings,omitzero"`
-	Files map[refactor.WarningCode][]string `json:"warningFiles,omitempty"`
+	Codes   []refactor.WarningCode            `json:"warnings,omitzero"`
+	Files   map[refactor.WarningCode][]string `json:"warningFiles,omitempty"`
+	Details []string                          `json:"warningDetails,omitempty"`
 }
 
 func warningsOf(warnings []refactor.Warning) Warnings {
@@ -86,6 +87,9 @@ func warningsOf(warnings []refactor.Warning) Warnings {
 	for _, warning := range warnings {
 		if !slices.Contains(w.Codes, warning.Code) {
 			w.Codes = append(w.Codes, warning.Code)
+		}
+		if warning.Detail != "" && !slices.Contains(w.Details, warning.Detail) {
+			w.Details = append(w.Details, warning.Detail)
 		}
 		if warning.Path != "" {
 			w.Files[warning.Code] = append(w.Files[warning.Code], warning.Path)
