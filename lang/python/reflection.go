@@ -1,0 +1,446 @@
+package python
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/python/internal/modules"
+	"github.com/tenon-refactor/tenon/provider"
+)
+
+// reflectors take an object and then the name of one of its attributes.
+var reflectors = []string{"getattr", "hasattr", "setattr", "delattr", "getattr_static", "object", "spy", "__setattr__", "__getattribute__", "__delattr__"}
+
+// getters take just names, and are later given any object.
+var getters = []string{"attrgetter", "methodcaller", "getfixturevalue", "__setattr__", "__getattribute__", "__getattr__"}
+
+func isReflective(call syntax.Node) bool {
+	return slices.Contains(reflectors, lastName(call.Field("function"))) && positional(call, 1).Exists()
+}
+
+func isReflectiveArgument(text syntax.Node) bool {
+	call := callOf(text)
+	return isReflective(call) && (positional(call, 1) == text || text.Parent().Field("name").Text() == "attribute") ||
+		slices.Contains(getters, lastName(call.Field("function"))) && text.Parent().Is("argument_list") &&
+			(text.Position() == 0 || lastName(call.Field("function")) == "attrgetter")
+}
+
+func (q query) resolveReflective(site binder.Site, text syntax.Node) binder.Use {
+	call := callOf(text)
+	callee := call.Field("function")
+	reason := lastName(callee) + " reads the string as a name"
+	if lastName(callee) == "object" {
+		reason = "patch.object reads the string as a name"
+	}
+	switch {
+	case lastName(callee) == "getfixturevalue":
+		return doubtIf(site, reason, func(d *binder.Decl) bool { return q.isFixture(d.Node) })
+	case positional(call, 1) == text && isReflective(call):
+		return q.doubtOn(site, q.receiverOf(positional(call, 0)), reason)
+	}
+	return doubtIf(site, reason, isMember)
+}
+
+// receiverOf is typeOf that also knows sys.modules[__name__].
+func (q query) receiverOf(n syntax.Node) *binder.Type {
+	if strings.HasSuffix(n.Text(), "modules[__name__]") {
+		return ownModule(n)
+	}
+	return q.typeOf(n)
+}
+
+func ownModule(n syntax.Node) *binder.Type {
+	return &binder.Type{Form: binder.Module, Decl: fileDecl(n.Root(), modules.Name(n.Path()))}
+}
+
+// namespaceOf returns the object whose attributes an expression holds as a dictionary, or nil.
+func (q query) namespaceOf(n syntax.Node) *binder.Type {
+	switch callee := lastName(n.Field("function")); {
+	case lastName(n) == "__dict__" && isAttribute(n), lastName(n) == "__members__" && isAttribute(n):
+		return q.typeOf(n.Child(0))
+	case !n.Is("call"):
+	case callee == "globals", (callee == "locals" || callee == "vars") && len(argumentsOf(n)) == 0 && enclosingScope(n).Is("module"):
+		return ownModule(n)
+	case (callee == "vars" || callee == "asdict") && positional(n, 0).Exists():
+		return q.receiverOf(positional(n, 0))
+	case callee == "_asdict":
+		return q.typeOf(n.Field("function").Child(0))
+	}
+	return nil
+}
+
+// A shape is what is known of a computed name: "visit_" + kind has a prefix.
+type shape struct {
+	prefix, suffix string
+	// exact is set where prefix is the whole name.
+	exact bool
+}
+
+func (s shape) admits(name string) bool {
+	if s.exact {
+		return name == s.prefix
+	}
+	return len(name) > len(s.prefix)+len(s.suffix) && strings.HasPrefix(name, s.prefix) && strings.HasSuffix(name, s.suffix)
+}
+
+// An access reaches attributes by names that it does not spell.
+type access struct {
+	node  syntax.Node
+	shape shape
+	doubt provider.Doubt
+}
+
+// isOpen reports whether a string that spells the name could feed the access.
+func (a access) isOpen() bool { return a.shape == shape{} || a.shape.exact }
+
+// shapesOf returns what a name expression may evaluate to. It is empty where the
+// names are read off the object itself, and so follow a rename.
+func (q query) shapesOf(n syntax.Node) []shape {
+	if !q.Enter() {
+		return []shape{{}}
+	}
+	defer q.Leave()
+	switch n = unwrap(n); {
+	case n.Is("string"):
+		return []shape{shapeOfString(n, "")}
+	case n.Is("binary_operator") && n.Field("operator").Text() == "%" && n.Child(0).Is("string"):
+		return []shape{shapeOfString(n.Child(0), "%")}
+	case n.Is("call") && lastName(n.Field("function")) == "format" && n.Field("function").Child(0).Is("string"):
+		return []shape{shapeOfString(n.Field("function").Child(0), "{")}
+	case n.Is("binary_operator"):
+		left, right := q.shapesOf(n.Child(0)), q.shapesOf(n.LastChild())
+		var joined shape
+		if len(left) == 1 {
+			joined.prefix = left[0].prefix
+		}
+		if len(right) == 1 {
+			if joined.suffix = right[0].suffix; right[0].exact {
+				joined.suffix = right[0].prefix
+			}
+		}
+		return []shape{joined}
+	case n.Is("conditional_expression"):
+		return slices.Concat(q.shapesOf(n.Child(0)), q.shapesOf(n.LastChild()))
+	case n.Is("identifier"):
+		return q.shapesOfVariable(n)
+	case lastName(n) == "name" && n.Child(0).Is("identifier") && len(q.shapesOfVariable(n.Child(0))) == 0:
+		return nil // field.name, for field in fields(self)
+	}
+	return []shape{{}}
+}
+
+func shapeOfString(text syntax.Node, hole string) shape {
+	body := text.Text()[len(text.Child(0).Text()) : len(text.Text())-len(text.LastChild().Text())]
+	if text.ChildOfKind("interpolation").Exists() {
+		hole = "{"
+	}
+	prefix, _, hasHole := strings.Cut(body, hole)
+	switch {
+	case hole == "" || !hasHole:
+		return shape{prefix: body, exact: true}
+	case hole == "%":
+		return shape{prefix: prefix, suffix: body[min(strings.LastIndex(body, "%")+2, len(body)):]}
+	}
+	return shape{prefix: prefix, suffix: body[strings.LastIndex(body, "}")+1:]}
+}
+
+func (q query) shapesOfVariable(name syntax.Node) (shapes []shape) {
+	bindings := q.lookup(name).decls
+	if len(bindings) == 0 {
+		return []shape{{}}
+	}
+	for _, d := range bindings {
+		source := d.Node.Field("right")
+		switch function := d.Scope.Field("name").Text(); {
+		case d.Kind == provider.Parameter && isDunder(function) && strings.Contains(function, "attr"):
+			// __getattr__ passes on a name that some other place spells.
+		case d.Node.Is("assignment") && d.Node.Field("left") == d.Ident && !d.Node.Contains(name):
+			shapes = append(shapes, q.shapesOf(source)...)
+		case d.Node.Is("for_statement", "for_in_clause") && describesItself(source):
+		case d.Node.Is("for_statement", "for_in_clause") && d.Node.Field("left") == d.Ident && source.Is("tuple", "list", "set", "expression_list"):
+			for element := range source.Children() {
+				shapes = append(shapes, q.shapesOf(element)...)
+			}
+		default:
+			shapes = append(shapes, shape{})
+		}
+	}
+	return shapes
+}
+
+func describesItself(names syntax.Node) bool {
+	text := names.Text()
+	return slices.ContainsFunc([]string{"__slots__", "__dict__", "__all__", "__match_args__", "fields(", "vars("}, func(sign string) bool {
+		return strings.Contains(text, sign) && !strings.Contains(text, "_fields(")
+	})
+}
+
+// computedAccesses returns the places that may reach a member or a module's name without spelling it.
+func (q query) computedAccesses(d *binder.Decl) []access {
+	if isLocal(d) || !d.Scope.Exists() || isMember(d) && isMangled(d.Name) {
+		return nil
+	}
+	return q.accesses.Get(q.Task, d.ID(), nil, func() (found []access) {
+		for _, root := range q.reflectingFiles(d) {
+			for _, word := range reflectionWords {
+				for _, name := range namesIn(root, word) {
+					found = append(found, q.accessesAt(expressionOf(name), d)...)
+				}
+			}
+		}
+		return found
+	})
+}
+
+var reflectionWords = []string{"getattr", "setattr", "__dict__", "vars", "globals", "asdict", "_asdict"}
+
+// reflectingFiles returns the files that use reflection and name d's class or module.
+func (q query) reflectingFiles(d *binder.Decl) []syntax.Node {
+	roots := []syntax.Node{d.Node.Root()}
+	var names []string
+	if isGlobal(d) {
+		names = mapped(q.modulesWith(d), func(root syntax.Node) string { return modules.Name(root.Path()) })
+	} else {
+		for _, relative := range q.relativesOf(ownerOf(d)) {
+			if root := relative.Node.Root(); !slices.Contains(roots, root) && !isEmbedded(root) {
+				roots = append(roots, root)
+			}
+			if q.isOurs(relative.Node) && q.derives(relative, ownerOf(d)) && len(names) < maxAliases {
+				names = append(names, relative.Name)
+			}
+		}
+	}
+	var paths []string
+	for _, name := range names {
+		for _, path := range q.holdersOf(name) {
+			if !slices.Contains(paths, path) && q.reflects(path, d, name) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	for _, root := range q.SyntaxOfAll(paths) {
+		if !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
+// reflects goes by a file's text. A module must be the object of the reflection, or have an alias.
+func (q query) reflects(path string, d *binder.Decl, name string) bool {
+	if isGlobal(d) {
+		return len(q.hitsIn(path, name, func(before, after string) bool {
+			return strings.HasPrefix(after, " as ") || strings.HasPrefix(after, ".__dict__") ||
+				!strings.HasPrefix(after, ".") && (strings.Contains(before, "getattr(") || strings.Contains(before, "vars("))
+		})) > 0
+	}
+	return slices.ContainsFunc(reflectionWords, func(word string) bool {
+		return len(q.hitsIn(path, word, func(_, after string) bool {
+			_, name, _ := strings.Cut(after, ",")
+			name, _, _ = strings.Cut(strings.TrimSpace(name), ",")
+			isLiteral := len(name) > 1 && (name[0] == '"' || name[0] == '\'') && !strings.ContainsAny(name, "+%{")
+			return !strings.HasSuffix(word, "attr") || !isLiteral
+		})) > 0
+	})
+}
+
+func (q query) accessesAt(use syntax.Node, d *binder.Decl) (found []access) {
+	node := use
+	if isCallee(use) {
+		node = use.Parent()
+	}
+	if isReflective(node) {
+		name := positional(node, 1)
+		if _, isLiteral := stringValue(name); isLiteral || lastName(use) == "setattr" && d.Kind != provider.Field && d.Kind != provider.Variable {
+			return nil
+		}
+		for _, s := range q.shapesOf(name) {
+			if s.admits(d.Name) && q.mayHave(q.receiverOf(positional(node, 0)), d, s) {
+				found = append(found, access{node, s, provider.ComputedAccess})
+			}
+		}
+		return found
+	}
+	if isMember(d) && d.Kind != provider.Field || isNeutral(node) {
+		return nil
+	}
+	if namespace := q.namespaceOf(node); namespace != nil && q.mayHave(namespace, d, shape{}) {
+		if key := keyOf(node); key.Exists() {
+			if _, isLiteral := stringValue(key); isLiteral {
+				return nil
+			}
+			for _, s := range q.shapesOf(key) {
+				if s.admits(d.Name) {
+					found = append(found, access{node, s, provider.ComputedAccess})
+				}
+			}
+			return found
+		}
+		return []access{{node, shape{}, provider.Serialized}}
+	}
+	return nil
+}
+
+func keyOf(dictionary syntax.Node) syntax.Node {
+	switch parent := dictionary.Parent(); {
+	case dictionary.FieldName() == "value" && parent.Is("subscript"):
+		return parent.Field("subscript")
+	case slices.Contains([]string{"get", "pop", "setdefault"}, lastName(parent)):
+		return positional(parent.Parent(), 0)
+	case parent.Is("comparison_operator") && strings.HasSuffix(parent.Field("operators").Kind(), "in"):
+		return parent.Child(0)
+	}
+	return syntax.Node{}
+}
+
+// isNeutral reports whether a use of __dict__ only copies, compares or shows objects.
+func isNeutral(use syntax.Node) bool {
+	statement := use.Enclosing("expression_statement", "return_statement", "if_statement", "assert_statement")
+	method := use.Enclosing("function_definition").Field("name").Text()
+	return strings.Count(statement.Text(), "__dict__") > 1 && !statement.Is("if_statement") ||
+		slices.Contains([]string{"__getstate__", "__setstate__", "__reduce__", "__copy__", "__deepcopy__", "__eq__", "__hash__", "__repr__"}, method) ||
+		use.Field("function").Text() == "globals" && (callOf(use).Exists() || lastName(use.Parent()) == "update")
+}
+
+// mayHave reports whether there is evidence that a receiver has d. For an unknown
+// one, that takes a name whose shape fits.
+func (q query) mayHave(receiver *binder.Type, d *binder.Decl, s shape) bool {
+	return slices.ContainsFunc(q.concrete(receiver).Alternatives(), func(typ *binder.Type) bool {
+		switch typ.Form {
+		case binder.Module:
+			return isGlobal(d) && d.In(symbolsOf(q.moduleMember(q.moduleOf(typ), d.Name).decls))
+		case binder.Instance, binder.Static:
+			if !isMember(d) || isStandard(typ, "object", "type") {
+				return false
+			}
+			return q.derives(typ.Decl, ownerOf(d)) || q.derives(ownerOf(d), typ.Decl) || typ.Text == isSelf && q.shareHeir(ownerOf(d), typ.Decl)
+		}
+		return isUnknown(typ) && isMember(d) && s != shape{}
+	})
+}
+
+// mayNameByString reports whether a string that spells d's name may reach reflection.
+func (q query) mayNameByString(d *binder.Decl, text syntax.Node) bool {
+	if isLocal(d) {
+		return q.isNamedByDecorator(d, text)
+	}
+	if slices.ContainsFunc(q.computedAccesses(d), access.isOpen) {
+		return true
+	}
+	if isGlobal(d) && len(scopeOf(text.Root()).Named("__getattr__", lexical)) > 0 {
+		return true // a table of lazy imports
+	}
+	holder := text
+	for isUnpacking(holder.Parent()) || holder.Parent().Is("set", "pair", "dictionary") {
+		holder = holder.Parent()
+	}
+	if isMember(d) && q.isSettingOf(ownerOf(d), holder, holder != text) {
+		return true
+	}
+	return q.flowsToReflection(holder, d)
+}
+
+// isSettingOf covers "ordering = ['name']" and "@validates('name')" in a class
+// whose base or decorator, from elsewhere, may read them.
+func (q query) isSettingOf(class *binder.Decl, value syntax.Node, isList bool) bool {
+	inDecorator := value.Enclosing("decorator").Exists()
+	if !inDecorator && !enclosingScope(value).Is("class_definition") {
+		return false
+	}
+	for outer := value.Enclosing("class_definition"); outer.Exists(); outer = outer.Enclosing("class_definition") {
+		holder := declOf(outer)
+		isForeign := slices.ContainsFunc(q.classOf(holder).ancestors, func(a *binder.Type) bool {
+			return a.Form != binder.Instance || !q.isOurs(a.Decl.Node) && !isEmbedded(a.Decl.Node)
+		})
+		if q.derives(holder, class) && (inDecorator || isForeign) || isForeign && isList && len(namesIn(outer, class.Name)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// flowsToReflection follows a value a few steps, through variables, loops and
+// parameters, to the name argument of getattr or its like.
+func (q query) flowsToReflection(value syntax.Node, d *binder.Decl) bool {
+	seen := []syntax.Node{value}
+	for i := 0; i < len(seen) && i < 100; i++ {
+		n := seen[i]
+		if call := callOf(n); isReflectiveArgument(n) {
+			receiver := binder.CutType
+			if isReflective(call) {
+				receiver = q.receiverOf(positional(call, 0))
+			}
+			if q.mayHave(receiver, d, shape{exact: true}) || isGlobal(d) && isUnknown(receiver) && q.mayHoldModule(n.Root(), d) {
+				return true
+			}
+		}
+		for _, next := range q.nextHolders(n) {
+			if !slices.Contains(seen, next) {
+				seen = append(seen, next)
+			}
+		}
+	}
+	return false
+}
+
+func (q query) nextHolders(n syntax.Node) (next []syntax.Node) {
+	usesOf := func(name, scope syntax.Node) {
+		for _, use := range namesIn(scope, lastName(name)) {
+			next = append(next, expressionOf(use))
+		}
+	}
+	switch parent := n.Parent(); {
+	case n.FieldName() == "right" && parent.Is("assignment", "for_statement", "for_in_clause"):
+		for target := range parent.Field("left").Walk(isUnpacking) {
+			if scope := enclosingScope(target); target.Is("identifier") && !scope.Is("class_definition") {
+				usesOf(target, scope)
+			} else if lastName(target) != "" {
+				usesOf(target, target.Root())
+			}
+		}
+	case n.FieldName() == "value" && parent.Is("default_parameter", "typed_default_parameter"):
+		usesOf(parent.Child(0), parent.Parent().Parent())
+	case n.FieldName() == "value" && parent.Is("subscript"), isUnpacking(parent), parent.Is("conditional_expression", "boolean_operator"):
+		next = append(next, parent)
+	case n.FieldName() == "object" && isCallee(parent):
+		next = append(next, parent.Parent())
+	case callOf(n).Exists():
+		for _, callee := range q.typeOf(callOf(n).Field("function")).Alternatives() {
+			if callee.Form == binder.Static && callee.Decl != nil {
+				callee = q.memberType(q.instantiate(callee), q.instantiate(callee), "__init__")
+			}
+			if callee.Form == binder.Function && q.isOurs(callee.Node) {
+				s, _ := pair(callee, callee.Node, q.argumentsAt(callOf(n)))
+				for i, p := range parametersOf(callee.Node) {
+					if slices.Contains(s.values[i], argument{node: n}) {
+						usesOf(p.name, callee.Node)
+					}
+				}
+			}
+		}
+	}
+	return next
+}
+
+// isNamedByDecorator covers @click.argument("path") and @validate("size").
+func (q query) isNamedByDecorator(d *binder.Decl, text syntax.Node) bool {
+	decorator := text.Enclosing("decorator")
+	return d.Kind == provider.Parameter && decorator.Parent().Field("definition") == d.Scope &&
+		!strings.HasPrefix(q.origin(calleeOrSelf(decorator.Child(0))), "pytest.")
+}
+
+// endsInContainer reports whether a dotted prefix ends in the name of d's module or class.
+func endsInContainer(prefix string, d *binder.Decl) bool {
+	prefix = "." + strings.TrimRight(prefix, ".:")
+	switch {
+	case isMember(d):
+		return strings.HasSuffix(prefix, "."+ownerOf(d).Name)
+	case isGlobal(d):
+		dirs := strings.Split(d.Node.Path(), "/")
+		dirs[len(dirs)-1] = modules.Name(d.Node.Path())
+		return slices.ContainsFunc(dirs, func(name string) bool { return strings.HasSuffix(prefix, "."+name) })
+	}
+	return false
+}

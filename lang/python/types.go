@@ -1,0 +1,229 @@
+package python
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+)
+
+// Python's own forms of type. None is [binder.Never].
+const (
+	// superForm is super() in the class Decl.
+	superForm = binder.OwnForms + iota
+	// partialForm is functools.partial of Args[0].
+	partialForm
+	// wrappedForm passes its arguments to the function Args[0], but has a result of its own.
+	wrappedForm
+	// pendingForm stands for the type that is being worked out for Node, where it
+	// depends on itself. Args holds the expressions that have been applied to it.
+	pendingForm
+)
+
+// The marks that a type's Text may carry.
+const (
+	// isSelf marks a method's receiver, which may be of any subclass.
+	isSelf = "self"
+	// isBound marks a method that has its receiver, in Args[0].
+	isBound = "bound"
+	// isInstance ends the name of a foreign class, for one of its values.
+	isInstance = "()"
+)
+
+// A typeKey names one memoised type.
+type typeKey struct {
+	node syntax.Node
+	// aspect tells apart the types that belong to one node.
+	aspect string
+}
+
+// settle memoises a type that may depend on itself, as node does in
+//
+//	node = first
+//	while node: node = node.parent
+//
+// The cycle is cut with a pending type, which records what is applied to it.
+// Those steps are then repeated on the other alternatives until nothing is new.
+func (q query) settle(node syntax.Node, aspect string, compute func() *binder.Type) *binder.Type {
+	pending := &binder.Type{Form: pendingForm, Node: node, Text: aspect}
+	return q.types.Get(q.Task, typeKey{node, aspect}, pending, func() *binder.Type {
+		typ := compute()
+		isOwn := func(t *binder.Type) bool { return t.Form == pendingForm && t.Node == node && t.Text == aspect }
+		if !slices.ContainsFunc(typ.Alternatives(), isOwn) {
+			return typ
+		}
+		known := binder.UnionOf(slices.DeleteFunc(slices.Clone(typ.Alternatives()), isOwn)...)
+		for range 4 {
+			grown := known
+			for _, loop := range typ.Alternatives() {
+				if isOwn(loop) {
+					grown = binder.UnionOf(grown, q.replay(known, loop.Args))
+				}
+			}
+			if len(grown.Alternatives()) == len(known.Alternatives()) {
+				return known
+			}
+			known = grown
+		}
+		return binder.UnionOf(known, binder.CutType)
+	})
+}
+
+func (q query) replay(typ *binder.Type, steps []*binder.Type) *binder.Type {
+	for _, step := range steps {
+		typ = q.apply(step.Node, typ)
+	}
+	return typ
+}
+
+// apply returns the type of an attribute, call or subscript, given that of its left part.
+func (q query) apply(n syntax.Node, left *binder.Type) *binder.Type {
+	return left.Map(func(left *binder.Type) *binder.Type {
+		switch {
+		case left.Form == pendingForm && len(left.Args) < 6:
+			later := *left
+			later.Args = append(slices.Clip(left.Args), &binder.Type{Form: binder.Literal, Node: n})
+			return &later
+		case isUnknown(left):
+			return unknownLike(left)
+		case n.Is("call"):
+			return q.call(left, q.argumentsAt(n))
+		case n.Is("subscript"):
+			return q.index(left, n)
+		case n.Is("binary_operator", "augmented_assignment"):
+			return q.operate(left, n)
+		}
+		return q.attribute(left, n.LastChild().Text())
+	})
+}
+
+func isUnknown(typ *binder.Type) bool { return typ.Form == binder.Unknown || typ.Form == pendingForm }
+
+// unknownLike returns the unknown type of something derived from an unknown or foreign value.
+func unknownLike(typ *binder.Type) *binder.Type {
+	switch typ.Form {
+	case binder.Unknown:
+		return typ
+	case pendingForm:
+		return binder.CutType
+	case binder.Foreign:
+		return binder.UnknownType("it comes from %s, whose declaration is not at hand", typ.Text)
+	}
+	return binder.UnknownType("it cannot be inferred")
+}
+
+// isVague reports whether any part of a type is unknown.
+func isVague(typ *binder.Type) bool {
+	return isUnknown(typ) || typ.Form != binder.Function && slices.ContainsFunc(typ.Args, isVague)
+}
+
+// plain returns a type without the mark of a receiver, for a value that leaves its method.
+func plain(typ *binder.Type) *binder.Type {
+	return typ.Map(func(typ *binder.Type) *binder.Type { return marked(typ, "") })
+}
+
+func marked(typ *binder.Type, mark string) *binder.Type {
+	if typ.Text == mark || typ.Form != binder.Instance && typ.Form != binder.Static {
+		return typ
+	}
+	result := *typ
+	result.Text = mark
+	return &result
+}
+
+func withForm(typ *binder.Type, form binder.Form) *binder.Type {
+	result := *typ
+	result.Form = form
+	return &result
+}
+
+func foreign(name string) *binder.Type { return &binder.Type{Form: binder.Foreign, Text: name} }
+
+// looksLikeClass follows the convention that only classes are named in CamelCase.
+func looksLikeClass(dotted string) bool {
+	name := dotted[strings.LastIndexByte(dotted, '.')+1:]
+	first, _ := utf8.DecodeRuneInString(name)
+	return unicode.IsUpper(first) && strings.ToUpper(name) != name && !strings.HasSuffix(name, isInstance)
+}
+
+// standard returns a class of an embedded module.
+func (q query) standard(module, name string) *binder.Decl {
+	return scopeOf(q.standardStub(module)).Named(name, lexical)[0]
+}
+
+// builtinType returns a value of a built-in class.
+func (q query) builtinType(name string, args ...*binder.Type) *binder.Type {
+	if !q.standardStub("builtins").Exists() {
+		return binder.CutType // the question was cancelled
+	}
+	return binder.InstanceOf(q.standard("builtins", name), args...)
+}
+
+// typingType returns a value of one of typing's abstract classes.
+func (q query) typingType(name string, args ...*binder.Type) *binder.Type {
+	if !q.standardStub("typing").Exists() {
+		return binder.CutType
+	}
+	return binder.InstanceOf(q.standard("typing", name), args...)
+}
+
+// isStandard reports whether a type is the embedded class of that name, or a value of it.
+func isStandard(typ *binder.Type, names ...string) bool {
+	return (typ.Form == binder.Instance || typ.Form == binder.Static) && slices.Contains(names, typ.Decl.Name) && isEmbedded(typ.Decl.Node)
+}
+
+// asInstance gives tuples and bounded type variables a class to look members up in.
+func (q query) asInstance(typ *binder.Type) *binder.Type {
+	switch typ.Form {
+	case binder.Tuple:
+		return q.builtinType("tuple", binder.UnionOf(typ.Args...))
+	case binder.Parameter:
+		return q.boundOf(typ.Decl)
+	}
+	return typ
+}
+
+// instantiate returns the values of a class that is used as a type.
+func (q query) instantiate(class *binder.Type) *binder.Type {
+	return class.Map(func(class *binder.Type) *binder.Type {
+		switch {
+		case class.Form == binder.Static && class.Decl == nil:
+			return class.Arg(0)
+		case class.Form == binder.Static:
+			return withForm(class, binder.Instance)
+		case class.Form == binder.Foreign && !strings.HasSuffix(class.Text, isInstance):
+			return foreign(class.Text + isInstance)
+		}
+		return unknownLike(class)
+	})
+}
+
+// classOfValue returns type(x). For a type variable T it is a Static with no Decl and T as its argument.
+func (q query) classOfValue(value *binder.Type) *binder.Type {
+	return value.Map(func(value *binder.Type) *binder.Type {
+		switch value.Form {
+		case binder.Instance:
+			return withForm(value, binder.Static)
+		case binder.Parameter:
+			return &binder.Type{Form: binder.Static, Args: []*binder.Type{value}}
+		case binder.Foreign:
+			return foreign(strings.TrimSuffix(value.Text, isInstance))
+		case binder.Tuple:
+			return withForm(q.asInstance(value), binder.Static)
+		}
+		return unknownLike(value)
+	})
+}
+
+// concrete replaces type variables, as values and as classes, with their bounds.
+func (q query) concrete(typ *binder.Type) *binder.Type {
+	return typ.Map(func(typ *binder.Type) *binder.Type {
+		if typ.Form == binder.Static && typ.Decl == nil {
+			return q.classOfValue(typ.Arg(0).Map(q.asInstance))
+		}
+		return q.asInstance(typ)
+	})
+}
