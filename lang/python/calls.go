@@ -39,6 +39,8 @@ func (q query) call(callee *binder.Type, arguments []argument) *binder.Type {
 				return callee.Arg(len(callee.Args) - 1)
 			}
 			return binder.UnionOf(mapped(q.signaturesFor(callee, arguments), func(s signature) *binder.Type { return q.resultOf(s) })...)
+		case classOfForm:
+			return callee.Arg(0)
 		case binder.Static:
 			return q.construct(callee, arguments)
 		case binder.Instance:
@@ -62,7 +64,7 @@ var starredArguments = binder.UnknownType("the arguments are not known")
 // construct returns a new instance, with the type arguments that its constructor's arguments imply.
 func (q query) construct(class *binder.Type, arguments []argument) *binder.Type {
 	instance := q.instantiate(class)
-	if class.Decl == nil || len(class.Args) > 0 || len(q.classOf(class.Decl).params) == 0 {
+	if len(class.Args) > 0 || len(q.classOf(class.Decl).params) == 0 {
 		return instance
 	}
 	params := q.classOf(class.Decl).params
@@ -230,7 +232,7 @@ func (q query) resultOf(s signature) *binder.Type {
 	}
 	return result.Map(func(typ *binder.Type) *binder.Type {
 		switch {
-		case typ.Form == binder.Static && typ.Decl == nil:
+		case typ.Form == classOfForm:
 			return q.classOfValue(typ.Arg(0))
 		case typ.Text != isSelf:
 			return typ
@@ -311,7 +313,7 @@ func (q query) align(inference *binder.Inference, pattern, actual *binder.Type) 
 		for _, value := range actual.Alternatives() {
 			match(q.bestOption(pattern, value), value)
 		}
-	case pattern.Form == binder.Static && pattern.Decl == nil:
+	case pattern.Form == classOfForm:
 		match(pattern.Arg(0), plain(q.instancesOf(actual)))
 	case pattern.Form == binder.Function && !pattern.Node.Exists():
 		match(pattern.Arg(len(pattern.Args)-1), asPart(q.call(actual, []argument{{typ: starredArguments}})))

@@ -9,7 +9,7 @@ import (
 
 // withLaterWrites adds what code elsewhere assigns to an attribute or a module's variable.
 func (q query) withLaterWrites(bindings []*binder.Decl, typ *binder.Type) *binder.Type {
-	if len(bindings) == 0 || !q.isOurs(bindings[0].Node) || slices.ContainsFunc(typ.Alternatives(), func(t *binder.Type) bool { return t.Form == binder.Unknown }) {
+	if len(bindings) == 0 || !q.isOurs(bindings[0].Node) || hasUnknown(typ) {
 		return typ
 	}
 	d := bindings[0]
@@ -126,7 +126,7 @@ func (q query) storedBy(use syntax.Node, isMapping bool) (key, item *binder.Type
 				item = binder.UnknownType("what it holds is not annotated")
 			}
 		case isMapping:
-			key, item = q.elementOf(q.typeOf(first), false), q.elementOf(q.callMethod(q.typeOf(first), "values"), false)
+			key, item = q.entriesOf(q.typeOf(first))
 		default:
 			item = q.elementOf(q.typeOf(first), false)
 		}
@@ -164,4 +164,23 @@ func onlyReads(use syntax.Node) bool {
 		return use.FieldName() == "name"
 	}
 	return !use.Parent().Is("list", "set", "pair", "named_expression")
+}
+
+// entriesOf returns the keys and values of a mapping, or of an iterable of pairs.
+func (q query) entriesOf(source *binder.Type) (keys, values *binder.Type) {
+	pairs := source.Map(func(source *binder.Type) *binder.Type {
+		if q.hasMember(source, "keys") {
+			source = q.callMethod(source, "items")
+		}
+		return q.elementOf(source, false)
+	})
+	part := func(position int) *binder.Type {
+		return pairs.Map(func(pair *binder.Type) *binder.Type {
+			if elements := q.tupleElements(pair); len(elements) == 2 {
+				return elements[position]
+			}
+			return unknownLike(pair)
+		})
+	}
+	return part(0), part(1)
 }

@@ -75,7 +75,7 @@ func (q query) expectedArgument(n syntax.Node) *binder.Type {
 	}
 	var types []*binder.Type
 	for _, callee := range q.typeOf(call.Field("function")).Alternatives() {
-		if callee.Form == binder.Static && callee.Decl != nil {
+		if callee.Form == binder.Static {
 			if field := q.fieldTaking(callee.Decl, n); field != nil {
 				types = append(types, q.attribute(q.instantiate(callee), field.Name))
 				continue

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/python/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -44,6 +45,10 @@ func (q query) infer(n syntax.Node) *binder.Type {
 		return q.typeOfCall(n)
 	case "binary_operator", "augmented_assignment":
 		return q.apply(n, q.typeOf(n.Field("left")))
+	case "yield":
+		if declared := flowScope(n).Field("return_type"); declared.Exists() && !n.HasToken("from") {
+			return q.annotation(declared).Arg(1)
+		}
 	case "await":
 		return q.awaited(q.typeOf(n.Child(0)))
 	case "boolean_operator":
@@ -119,8 +124,8 @@ func (q query) typeOfDictionary(display syntax.Node) *binder.Type {
 		if entry.Is("pair") {
 			keys, values = binder.UnionOf(keys, q.typeOfPart(entry.Field("key"))), binder.UnionOf(values, q.typeOfPart(entry.Field("value")))
 		} else {
-			other := q.typeOfPart(entry.Child(0))
-			keys, values = binder.UnionOf(keys, q.elementOf(other, false)), binder.UnionOf(values, q.elementOf(q.callMethod(other, "values"), false))
+			moreKeys, moreValues := q.entriesOf(q.typeOfPart(entry.Child(0)))
+			keys, values = binder.UnionOf(keys, moreKeys), binder.UnionOf(values, moreValues)
 		}
 		if len(values.Alternatives()) > maxElements {
 			return q.builtinType("dict")
@@ -194,7 +199,35 @@ func (q query) typeOfCall(call syntax.Node) *binder.Type {
 			return value
 		}
 	}
-	return q.apply(call, q.typeOf(callee))
+	result := q.apply(call, q.typeOf(callee))
+	if result.Form == binder.Unknown && q.isSelfContained(call) {
+		return foreign(q.origin(callee) + isInstance)
+	}
+	return result
+}
+
+// holderModules are the parts of the standard library that can produce our objects from plain arguments.
+var holderModules = []string{
+	"builtins", "typing", "pickle", "shelve", "marshal", "json", "importlib", "pkgutil", "runpy", "pydoc", "sys", "gc",
+	"inspect", "unittest", "logging", "asyncio", "threading", "multiprocessing", "contextvars", "operator", "types",
+}
+
+// isSelfContained reports whether a call gives the standard library nothing but
+// text and numbers, so that what comes back is none of ours.
+func (q query) isSelfContained(call syntax.Node) bool {
+	origin := q.origin(call.Field("function"))
+	library, _, _ := strings.Cut(origin, ".")
+	if !modules.IsStandard(origin) || slices.Contains(holderModules, library) || q.isOwnModule(q.findModule(call, library)) {
+		return false
+	}
+	return !slices.ContainsFunc(argumentsOf(call), func(argument syntax.Node) bool {
+		if argument.Is("keyword_argument") {
+			argument = argument.Field("value")
+		}
+		return isStarred(argument) || slices.ContainsFunc(q.typeOf(argument).Alternatives(), func(typ *binder.Type) bool {
+			return !isStandard(typ, "str", "bytes", "int", "float", "bool", "Path") && (typ.Form != binder.Foreign || !modules.IsStandard(typ.Text))
+		})
+	})
 }
 
 func (q query) typeOfSuper(call syntax.Node) *binder.Type {
@@ -204,7 +237,7 @@ func (q query) typeOfSuper(call syntax.Node) *binder.Type {
 	} else if node := call.Enclosing("class_definition"); node.Exists() {
 		class = withForm(q.selfOf(declOf(node)), binder.Static)
 	}
-	if class == nil || class.Form != binder.Static || class.Decl == nil {
+	if class == nil || class.Form != binder.Static {
 		return binder.UnknownType("the class of super() is not known")
 	}
 	return withForm(q.selfOf(class.Decl), superForm)
@@ -222,9 +255,9 @@ func (q query) index(value *binder.Type, subscript syntax.Node) *binder.Type {
 		}
 	}
 	switch {
-	case value.Form == binder.Static && value.Decl != nil && q.derivesFromStandard(value.Decl, "Enum"):
+	case value.Form == binder.Static && q.derivesFromStandard(value.Decl, "Enum"):
 		return binder.InstanceOf(value.Decl)
-	case value.Form == binder.Static && value.Decl != nil:
+	case value.Form == binder.Static:
 		return &binder.Type{Form: binder.Static, Decl: value.Decl, Args: mapped(indexes, q.annotation)}
 	case indexes[0].Is("slice") && isStandard(q.asInstance(value), "list", "tuple", "str", "bytes", "Sequence"):
 		return q.asInstance(value)

@@ -130,7 +130,10 @@ func isTested(scope syntax.Node) bool {
 }
 
 // unnarrowed stands, in a path's flow, for the type that the member has by itself.
+// Its Args are the classes that tests have ruled out.
 var unnarrowed = &binder.Type{Form: binder.Literal, Text: "unnarrowed"}
+
+func isUnnarrowed(typ *binder.Type) bool { return typ.Form == binder.Literal }
 
 // atPath keeps the member's own type out of the walk, because that depends on
 // how the receiver is narrowed at the place.
@@ -139,8 +142,8 @@ func (f flow) atPath(n syntax.Node) *binder.Type {
 	f.atEntry = func() *binder.Type { return unnarrowed }
 	return f.at(n).Map(func(typ *binder.Type) *binder.Type {
 		switch {
-		case typ == unnarrowed:
-			return own()
+		case isUnnarrowed(typ):
+			return f.exclude(own(), binder.UnionOf(typ.Args...))
 		case typ.Form == binder.Intersection:
 			return f.narrowedBy(own(), typ.Args[0])
 		}

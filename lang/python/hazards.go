@@ -56,7 +56,8 @@ func (q query) hazardsOf(d *binder.Decl) (hazards []provider.Hazard) {
 func localsHazards(d *binder.Decl) (hazards []provider.Hazard) {
 	for _, name := range slices.Concat(namesIn(d.Scope, "locals"), namesIn(d.Scope, "vars")) {
 		call := name.Parent()
-		if !isCallee(name) || len(argumentsOf(call)) > 0 || enclosingScope(call) != d.Scope || keyOf(call).Is("string") {
+		if !isCallee(name) || len(argumentsOf(call)) > 0 || enclosingScope(call) != d.Scope || keyOf(call).Is("string") ||
+			d.From > call.Start() && !call.Enclosing("for_statement", "while_statement").Exists() {
 			continue
 		}
 		filled := call.Parent().Field("left")

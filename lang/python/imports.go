@@ -54,6 +54,8 @@ type module struct {
 
 func (m module) exists() bool { return m.Exists() || m.stub.Exists() }
 
+func (q query) isOwnModule(m module) bool { return len(m.Files) > 0 && q.Listed(m.Files[0]) }
+
 // findModule resolves a module name for the file that a node is in.
 func (q query) findModule(from syntax.Node, name string) module {
 	m := module{name: name}
@@ -62,7 +64,7 @@ func (q query) findModule(from syntax.Node, name string) module {
 		importer = "/"
 	}
 	m.Module = q.finder.Find(importer, name)
-	if len(m.Files) == 0 || !q.Listed(m.Files[0]) || isEmbedded(from) {
+	if !q.isOwnModule(m) || isEmbedded(from) {
 		m.stub = q.standardStub(canonical(name))
 	}
 	return m
@@ -115,7 +117,7 @@ func (m module) qualify(found meaning) meaning {
 
 func (q query) submodule(parent module, name string) meaning {
 	child := module{Module: q.finder.Submodule(parent.Module, name), name: strings.TrimSuffix(parent.name, ".") + "." + name}
-	if parent.stub.Exists() {
+	if parent.stub.Exists() || modules.IsStandard(parent.name) && !q.isOwnModule(parent) {
 		child.stub = q.standardStub(canonical(child.name))
 	}
 	if !child.exists() {
@@ -139,11 +141,11 @@ func (q query) moduleMember(m module, name string) (found meaning) {
 		found = found.join(q.global(root, name))
 	}
 	if !found.found() {
-		found = q.submodule(m, name)
+		found = found.join(q.submodule(m, name))
 	}
 	for _, root := range roots {
 		if !found.found() {
-			found = q.fromOpaqueStar(root, name)
+			found = found.join(q.fromOpaqueStar(root, name))
 		}
 	}
 	switch outside := !slices.ContainsFunc(roots, q.isOurs); {

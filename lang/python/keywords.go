@@ -14,6 +14,8 @@ import (
 type delivery struct {
 	query
 	name string
+	// start is the argument list that spells it.
+	start syntax.Node
 	// takers are the parameters and fields that surely receive it.
 	takers []*binder.Decl
 	// maybe are those that it reaches only if other code passes it on.
@@ -30,7 +32,7 @@ type delivery struct {
 }
 
 func (q query) deliver(name string, list syntax.Node) *delivery {
-	d := &delivery{query: q, name: name}
+	d := &delivery{query: q, name: name, start: list}
 	if class := list.Parent(); class.Is("class_definition") {
 		d.toClassHeader(declOf(class))
 	} else {
@@ -154,7 +156,7 @@ func (d *delivery) toDefinitions(function *binder.Type, expression syntax.Node) 
 	isSuper := expression.Child(0).Field("function").Text() == "super"
 	if isMember(function.Decl) && (function.Text == isBound || !hasReceiver(function.Node)) {
 		receiver := ownerOf(function.Decl)
-		if self := function.Arg(0); self.Form == binder.Instance || self.Form == binder.Static && self.Decl != nil {
+		if self := function.Arg(0); self.Form == binder.Instance || self.Form == binder.Static {
 			receiver = self.Decl
 		}
 		for _, class := range slices.Concat(d.heirsOf(receiver), d.conformersOf(receiver).classes) {
@@ -280,7 +282,7 @@ func (d *delivery) forward(call syntax.Node) {
 
 // mayReach reports whether the keyword may end up at a declaration that it is not proven to reach.
 func (d *delivery) mayReach(target *binder.Decl) bool {
-	if target.In(d.maybe) || d.asKey && d.mayBeKeyOf(target) {
+	if target.In(d.maybe) || d.asKey && d.mayBeKeyOf(target, d.start) {
 		return true
 	}
 	callable := d.callableOf(target)
@@ -356,11 +358,13 @@ func forwarderOf(call syntax.Node) syntax.Node {
 }
 
 // mayBeKeyOf reports whether a dictionary's key of the same name may stand for a declaration.
-func (q query) mayBeKeyOf(d *binder.Decl) bool {
+func (q query) mayBeKeyOf(d *binder.Decl, key syntax.Node) bool {
 	if isMember(d) && (q.derivesFromStandard(ownerOf(d), "TypedDict") || slices.ContainsFunc(q.computedAccesses(d), access.isOpen)) {
 		return true
 	}
-	return len(q.splatsInto(d)) > 0
+	return slices.ContainsFunc(q.splatsInto(d), func(splat syntax.Node) bool {
+		return splat.Root() == key.Root() || !q.hasVisibleKeys(splat.LastChild())
+	})
 }
 
 // splatsInto returns the ** arguments that may carry a keyword for a parameter or field.
@@ -417,7 +421,7 @@ func (q query) callsWithSplat(function, target *binder.Decl) (found []syntax.Nod
 		for _, stars := range leavesAt(use.Root(), "**") {
 			if call := callOf(stars.Parent()); call.Exists() && !slices.Contains(found, call) {
 				if d := q.deliver(target.Name, call.Field("arguments")); target.In(d.takers) ||
-					slices.ContainsFunc(d.blind, func(callee syntax.Node) bool { return q.mayCall(callee, function, nil) }) {
+					q.hasVisibleKeys(stars.Next()) && !forwarderOf(call).Exists() && slices.ContainsFunc(d.blind, func(callee syntax.Node) bool { return q.mayCall(callee, function, nil) }) {
 					found = append(found, call)
 				}
 			}
@@ -453,7 +457,7 @@ func (q query) hasVisibleKeys(value syntax.Node) bool {
 		bindings := q.lookup(value).decls
 		return len(bindings) > 0 && !slices.ContainsFunc(bindings, func(d *binder.Decl) bool {
 			p, _ := parameterOf(d)
-			return p.passing != restKeywords && (d.Node.Contains(value) || !d.Node.Is("assignment") || !q.hasVisibleKeys(d.Node.Field("right")))
+			return p.passing != restKeywords && (d.Node.Contains(value) || d.Node.Root() != value.Root() || !d.Node.Is("assignment") || !q.hasVisibleKeys(d.Node.Field("right")))
 		})
 	}
 	return false

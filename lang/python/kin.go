@@ -12,7 +12,8 @@ import (
 func (r *rules) Kin(t *binder.Task, members []*binder.Decl) (kin binder.Kin) {
 	q := query{t, r}
 	var doubtful []*binder.Decl
-	for _, d := range members {
+	for i := 0; i < len(members); i++ {
+		d := members[i]
 		if isDunder(d.Name) && !isLocal(d) && (isMember(d) || slices.Contains(moduleProtocol, d.Name)) {
 			kin.Fixed = "Python itself gives " + d.Name + " its meaning"
 			return kin
@@ -25,6 +26,7 @@ func (r *rules) Kin(t *binder.Task, members []*binder.Decl) (kin binder.Kin) {
 			joined, unsure := part.structuralKin(d)
 			kin.Others = binder.Merge(kin.Others, symbolsOf(slices.Concat(part.mixedWith(d, d.Name), joined)))
 			doubtful = binder.Merge(doubtful, unsure)
+			members = binder.Merge(members, slices.DeleteFunc(slices.Clone(kin.Others), func(other *binder.Decl) bool { return !q.isOurs(other.Node) }))
 		}
 		kin.Hazards = append(kin.Hazards, part.hazardsOf(d)...)
 		if part.Exhausted() {
@@ -32,7 +34,7 @@ func (r *rules) Kin(t *binder.Task, members []*binder.Decl) (kin binder.Kin) {
 		}
 	}
 	for _, other := range doubtful {
-		if !other.In(members) && !other.In(kin.Others) {
+		if !other.In(members) {
 			kin.Hazards = append(kin.Hazards, structuralHazard(other))
 		}
 	}

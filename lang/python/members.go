@@ -101,6 +101,9 @@ func (q query) attribute(value *binder.Type, name string) *binder.Type {
 // memberType returns the type of a member of receiver, with self as the value that methods are bound to.
 func (q query) memberType(receiver, self *binder.Type, name string) *binder.Type {
 	found := q.findMember(receiver, name)
+	if isMissing(found) && isStandard(receiver, "str", "bytes", "int", "float", "bool") && receiver.Form == binder.Instance {
+		return binder.NeverType // that alternative of a union would raise an AttributeError
+	}
 	if len(found.Members) == 0 || found.Unknown != "" {
 		return binder.UnknownType("%s declares no %s", receiver.Decl.Name, name)
 	}
@@ -137,7 +140,7 @@ func (q query) ownedType(owner, self *binder.Type, name string) *binder.Type {
 }
 
 func (q query) instanceOfReceiver(self *binder.Type) *binder.Type {
-	if self.Form == binder.Static {
+	if self.Form == binder.Static || self.Form == classOfForm {
 		return q.instantiate(self)
 	}
 	return self

@@ -22,6 +22,8 @@ type meaning struct {
 	foreign string
 	// doubt says why it may be something else.
 	doubt string
+	// circular is set where an import leads back to a name that is being resolved.
+	circular bool
 }
 
 func (m meaning) found() bool {
@@ -32,6 +34,7 @@ func (m meaning) join(other meaning) meaning {
 	return meaning{
 		decls: binder.Merge(m.decls, other.decls), folders: slices.Concat(m.folders, other.folders),
 		foreign: cmp.Or(m.foreign, other.foreign), doubt: cmp.Or(m.doubt, other.doubt),
+		circular: m.circular || other.circular,
 	}
 }
 
@@ -159,7 +162,7 @@ func (q query) follow(bindings []*binder.Decl) (m meaning) {
 
 // global returns what a module binds a name to, by itself or with star imports.
 func (q query) global(root syntax.Node, name string) meaning {
-	return q.globals.Get(q.Task, nameIn{root, name}, meaning{}, func() meaning {
+	return q.globals.Get(q.Task, nameIn{root, name}, meaning{circular: true}, func() meaning {
 		own := scopeOf(root).Named(name, lexical)
 		m, from := q.follow(own), 0
 		for _, d := range own {
@@ -202,7 +205,7 @@ func (q query) importedBy(clause syntax.Node) meaning {
 			return m // "from . import x" in a package's own __init__
 		}
 		m := q.moduleMember(source, name.Text())
-		if !m.found() {
+		if !m.found() && !m.circular {
 			m.doubt = fmt.Sprintf("%s does not declare %s", source.name, name.Text())
 		}
 		return m
@@ -285,7 +288,7 @@ func (q query) originOf(d *binder.Decl) string {
 	if statement.Is("import_from_statement") {
 		source = sourceName(statement)
 	}
-	if m := q.findModule(statement, source); !modules.IsStandard(source) && len(m.Files) > 0 && q.Listed(m.Files[0]) {
+	if m := q.findModule(statement, source); !modules.IsStandard(source) && q.isOwnModule(m) {
 		if statement.Is("import_statement") {
 			return ""
 		}

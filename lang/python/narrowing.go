@@ -100,7 +100,7 @@ func (q query) testedClasses(n syntax.Node) *binder.Type {
 func (q query) restrict(typ, classes *binder.Type) *binder.Type {
 	return classes.Map(func(class *binder.Type) *binder.Type {
 		if class.Form != binder.Instance {
-			if isUnknown(class) && !slices.Contains(typ.Alternatives(), unnarrowed) {
+			if isUnknown(class) && !slices.ContainsFunc(typ.Alternatives(), isUnnarrowed) {
 				return typ
 			}
 			return class
@@ -132,7 +132,13 @@ func (q query) restrict(typ, classes *binder.Type) *binder.Type {
 // exclude returns the values of a type that are instances of none of the classes.
 func (q query) exclude(typ, classes *binder.Type) *binder.Type {
 	return typ.Map(func(option *binder.Type) *binder.Type {
+		if isUnnarrowed(option) {
+			return &binder.Type{Form: option.Form, Text: option.Text, Args: binder.UnionOf(append(slices.Clip(option.Args), classes)...).Alternatives()}
+		}
 		instance := q.asInstance(option)
+		if option.Form == binder.Intersection {
+			return &binder.Type{Form: option.Form, Args: []*binder.Type{q.exclude(option.Args[0], classes)}}
+		}
 		if instance.Form == binder.Instance && slices.ContainsFunc(classes.Alternatives(), func(class *binder.Type) bool {
 			return class.Form == binder.Instance && q.derives(instance.Decl, class.Decl)
 		}) {

@@ -156,7 +156,7 @@ func (c *collector) addType(typ *binder.Type) {
 			}
 			return result
 		}))
-	case (typ.Form == binder.Instance || typ.Form == binder.Static) && typ.Decl != nil && c.matches(typ.Decl, c.protocol):
+	case (typ.Form == binder.Instance || typ.Form == binder.Static) && c.matches(typ.Decl, c.protocol):
 		c.classes = binder.Merge(c.classes, []*binder.Decl{typ.Decl})
 	default:
 		for _, arg := range typ.Args {

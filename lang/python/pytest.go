@@ -26,12 +26,16 @@ func (q query) fixtureDecorator(function syntax.Node) syntax.Node {
 
 func isTestFile(file string) bool {
 	name := strings.TrimSuffix(path.Base(file), ".py")
-	return strings.HasPrefix(name, "test") || strings.HasSuffix(name, "_test") || strings.HasSuffix(name, "_tests")
+	return strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test")
 }
 
 func isTest(function syntax.Node) bool {
 	return function.Is("function_definition") && strings.HasPrefix(function.Field("name").Text(), "test") &&
-		isTestFile(function.Path()) && !isFunction(enclosingScope(function))
+		!isFunction(enclosingScope(function)) && (isTestFile(function.Path()) || importsTestRunner(function.Root()))
+}
+
+func importsTestRunner(root syntax.Node) bool {
+	return strings.Contains(root.Text(), "import pytest") || strings.Contains(root.Text(), "TestCase")
 }
 
 // isInjected reports whether pytest supplies a parameter.

@@ -56,6 +56,7 @@ type rules struct {
 	callers    binder.Memo[provider.SymbolID, usage]
 	escapes    binder.Memo[syntax.Node, bool]
 	splats     binder.Memo[provider.SymbolID, []syntax.Node]
+	shapes     binder.Memo[syntax.Node, []shape]
 	accesses   binder.Memo[provider.SymbolID, []access]
 	conformers binder.Memo[syntax.Node, conformance]
 }

@@ -82,7 +82,7 @@ func (s shape) admits(name string) bool {
 	if s.exact {
 		return name == s.prefix
 	}
-	return len(name) > len(s.prefix)+len(s.suffix) && strings.HasPrefix(name, s.prefix) && strings.HasSuffix(name, s.suffix)
+	return len(name) >= len(s.prefix)+len(s.suffix) && strings.HasPrefix(name, s.prefix) && strings.HasSuffix(name, s.suffix)
 }
 
 // An access reaches attributes by names that it does not spell.
@@ -146,8 +146,11 @@ func shapeOfString(text syntax.Node, hole string) shape {
 	return shape{prefix: prefix, suffix: body[strings.LastIndex(body, "}")+1:]}
 }
 
-func (q query) shapesOfVariable(name syntax.Node) (shapes []shape) {
-	bindings := q.lookup(name).decls
+func (q query) shapesOfVariable(name syntax.Node) []shape {
+	return q.shapes.Get(q.Task, name, []shape{{}}, func() []shape { return q.shapesOfBindings(name, q.lookup(name).decls) })
+}
+
+func (q query) shapesOfBindings(name syntax.Node, bindings []*binder.Decl) (shapes []shape) {
 	if len(bindings) == 0 {
 		return []shape{{}}
 	}
@@ -159,15 +162,57 @@ func (q query) shapesOfVariable(name syntax.Node) (shapes []shape) {
 		case d.Node.Is("assignment") && d.Node.Field("left") == d.Ident && !d.Node.Contains(name):
 			shapes = append(shapes, q.shapesOf(source)...)
 		case d.Node.Is("for_statement", "for_in_clause") && describesItself(source):
-		case d.Node.Is("for_statement", "for_in_clause") && d.Node.Field("left") == d.Ident && source.Is("tuple", "list", "set", "expression_list"):
-			for element := range source.Children() {
-				shapes = append(shapes, q.shapesOf(element)...)
+		case d.Node.Is("for_statement", "for_in_clause") && d.Node.Field("left") == d.Ident:
+			shapes = append(shapes, q.shapesOfElements(source)...)
+		case d.Kind == provider.Parameter:
+			values, complete := q.argumentsFor(d)
+			for _, value := range values {
+				shapes = append(shapes, q.shapesOf(value)...)
+			}
+			if !complete {
+				shapes = append(shapes, shape{})
 			}
 		default:
 			shapes = append(shapes, shape{})
 		}
 	}
 	return shapes
+}
+
+// shapesOfElements covers a display of names, and a constant or class attribute that holds one.
+func (q query) shapesOfElements(names syntax.Node) (shapes []shape) {
+	if names.Is("tuple", "list", "set", "expression_list") {
+		for element := range names.Children() {
+			shapes = append(shapes, q.shapesOf(element)...)
+		}
+		return shapes
+	}
+	var bindings []*binder.Decl
+	if names.Is("identifier") {
+		bindings = q.lookup(names).decls
+	} else if owner := q.typeOf(names.Child(0)); names.Is("attribute") && (owner.Form == binder.Instance || owner.Form == binder.Static) {
+		for _, relative := range q.relativesOf(owner.Decl) {
+			bindings = append(bindings, q.membersOf(relative, lastName(names))...)
+		}
+	}
+	for _, d := range bindings {
+		display := d.Node.Field("right")
+		if !d.Node.Is("assignment") || !display.Is("tuple", "list", "set", "expression_list") || !q.isConstant(d) {
+			return []shape{{}}
+		}
+		shapes = append(shapes, q.shapesOfElements(display)...)
+	}
+	if len(bindings) == 0 {
+		return []shape{{}}
+	}
+	return shapes
+}
+
+// isConstant reports whether nothing in its file adds to a collection.
+func (q query) isConstant(d *binder.Decl) bool {
+	return !slices.ContainsFunc(namesIn(d.Node.Root(), d.Name), func(name syntax.Node) bool {
+		return slices.Contains(fillingMethods, lastName(expressionOf(name).Parent()))
+	})
 }
 
 func describesItself(names syntax.Node) bool {
@@ -251,6 +296,9 @@ func (q query) accessesAt(use syntax.Node, d *binder.Decl) (found []access) {
 	if isCallee(use) {
 		node = use.Parent()
 	}
+	if isNeutral(node) {
+		return nil
+	}
 	if isReflective(node) {
 		name := positional(node, 1)
 		if _, isLiteral := stringValue(name); isLiteral || lastName(use) == "setattr" && d.Kind != provider.Field && d.Kind != provider.Variable {
@@ -263,7 +311,7 @@ func (q query) accessesAt(use syntax.Node, d *binder.Decl) (found []access) {
 		}
 		return found
 	}
-	if isMember(d) && d.Kind != provider.Field || isNeutral(node) {
+	if isMember(d) && d.Kind != provider.Field {
 		return nil
 	}
 	if namespace := q.namespaceOf(node); namespace != nil && q.mayHave(namespace, d, shape{}) {
@@ -277,6 +325,9 @@ func (q query) accessesAt(use syntax.Node, d *binder.Decl) (found []access) {
 				}
 			}
 			return found
+		}
+		if lastName(node.Parent()) == "update" {
+			return []access{{node, shape{}, provider.ComputedAccess}}
 		}
 		return []access{{node, shape{}, provider.Serialized}}
 	}
@@ -295,12 +346,15 @@ func keyOf(dictionary syntax.Node) syntax.Node {
 	return syntax.Node{}
 }
 
-// isNeutral reports whether a use of __dict__ only copies, compares or shows objects.
+// isNeutral reports whether reflection only copies, restores, compares or shows objects.
 func isNeutral(use syntax.Node) bool {
 	statement := use.Enclosing("expression_statement", "return_statement", "if_statement", "assert_statement")
 	method := use.Enclosing("function_definition").Field("name").Text()
-	return strings.Count(statement.Text(), "__dict__") > 1 && !statement.Is("if_statement") ||
-		slices.Contains([]string{"__getstate__", "__setstate__", "__reduce__", "__copy__", "__deepcopy__", "__eq__", "__hash__", "__repr__"}, method) ||
+	if isReflective(use) {
+		return method == "__setstate__" && positional(use, 1).Is("identifier")
+	}
+	return strings.Count(statement.Text(), "__dict__") > 1 && !statement.Is("if_statement") || lastName(use.Parent()) == "clear" ||
+		slices.Contains([]string{"__getstate__", "__setstate__", "__reduce__", "__copy__", "__deepcopy__", "__eq__", "__hash__", "__repr__"}, method) && !keyOf(use).Exists() ||
 		use.Field("function").Text() == "globals" && (callOf(use).Exists() || lastName(use.Parent()) == "update")
 }
 
@@ -408,7 +462,7 @@ func (q query) nextHolders(n syntax.Node) (next []syntax.Node) {
 		next = append(next, parent.Parent())
 	case callOf(n).Exists():
 		for _, callee := range q.typeOf(callOf(n).Field("function")).Alternatives() {
-			if callee.Form == binder.Static && callee.Decl != nil {
+			if callee.Form == binder.Static {
 				callee = q.memberType(q.instantiate(callee), q.instantiate(callee), "__init__")
 			}
 			if callee.Form == binder.Function && q.isOurs(callee.Node) {

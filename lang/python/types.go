@@ -16,6 +16,8 @@ const (
 	superForm = binder.OwnForms + iota
 	// partialForm is functools.partial of Args[0].
 	partialForm
+	// classOfForm is type[T], with the type variable T in Args[0].
+	classOfForm
 	// wrappedForm passes its arguments to the function Args[0], but has a result of its own.
 	wrappedForm
 	// pendingForm stands for the type that is being worked out for Node, where it
@@ -101,6 +103,10 @@ func (q query) apply(n syntax.Node, left *binder.Type) *binder.Type {
 }
 
 func isUnknown(typ *binder.Type) bool { return typ.Form == binder.Unknown || typ.Form == pendingForm }
+
+func hasUnknown(typ *binder.Type) bool {
+	return slices.ContainsFunc(typ.Alternatives(), func(t *binder.Type) bool { return t.Form == binder.Unknown })
+}
 
 // unknownLike returns the unknown type of something derived from an unknown or foreign value.
 func unknownLike(typ *binder.Type) *binder.Type {
@@ -190,7 +196,7 @@ func (q query) asInstance(typ *binder.Type) *binder.Type {
 func (q query) instantiate(class *binder.Type) *binder.Type {
 	return class.Map(func(class *binder.Type) *binder.Type {
 		switch {
-		case class.Form == binder.Static && class.Decl == nil:
+		case class.Form == classOfForm:
 			return class.Arg(0)
 		case class.Form == binder.Static:
 			return withForm(class, binder.Instance)
@@ -201,14 +207,14 @@ func (q query) instantiate(class *binder.Type) *binder.Type {
 	})
 }
 
-// classOfValue returns type(x). For a type variable T it is a Static with no Decl and T as its argument.
+// classOfValue returns type(x).
 func (q query) classOfValue(value *binder.Type) *binder.Type {
 	return value.Map(func(value *binder.Type) *binder.Type {
 		switch value.Form {
 		case binder.Instance:
 			return withForm(value, binder.Static)
 		case binder.Parameter:
-			return &binder.Type{Form: binder.Static, Args: []*binder.Type{value}}
+			return &binder.Type{Form: classOfForm, Args: []*binder.Type{value}}
 		case binder.Foreign:
 			return foreign(strings.TrimSuffix(value.Text, isInstance))
 		case binder.Tuple:
@@ -221,7 +227,7 @@ func (q query) classOfValue(value *binder.Type) *binder.Type {
 // concrete replaces type variables, as values and as classes, with their bounds.
 func (q query) concrete(typ *binder.Type) *binder.Type {
 	return typ.Map(func(typ *binder.Type) *binder.Type {
-		if typ.Form == binder.Static && typ.Decl == nil {
+		if typ.Form == classOfForm {
 			return q.classOfValue(typ.Arg(0).Map(q.asInstance))
 		}
 		return q.asInstance(typ)

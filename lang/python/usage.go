@@ -255,7 +255,7 @@ func (q query) addConstructions(calls *usage, class *binder.Decl, method string)
 // mayConstruct covers cls(...), type(self)(...) and super().__init__(...).
 func (q query) mayConstruct(callee syntax.Node, class *binder.Decl, own []*binder.Decl) bool {
 	return slices.ContainsFunc(q.typeOf(callee).Alternatives(), func(typ *binder.Type) bool {
-		if typ.Form == binder.Static && typ.Decl != nil {
+		if typ.Form == binder.Static {
 			found := q.findMember(typ, "__init__").Decls()
 			return q.derives(class, typ.Decl) || len(found) > 0 && found[0].In(own)
 		}

@@ -113,6 +113,7 @@ func (q query) targetType(target, statement syntax.Node) *binder.Type {
 		if value := statement.LastChild(); !value.Is("ellipsis") {
 			return q.typeOf(value)
 		}
+		return binder.UnknownType("the library's description gives %s no type", target.Text())
 	case "augmented_assignment":
 		return q.typeOf(statement)
 	case "for_statement", "for_in_clause":
@@ -268,37 +269,47 @@ func (q query) inheritedAnnotation(function syntax.Node, name string) *binder.Ty
 }
 
 // passedTo returns the type of all that the repository passes for a parameter.
-// It is unknown unless every use of the function is a call that can be read.
 func (q query) passedTo(d *binder.Decl) *binder.Type {
 	unknown := binder.UnknownType("the parameter %s has no annotation", d.Name)
+	values, complete := q.argumentsFor(d)
+	if !complete {
+		return unknown
+	}
+	typ := binder.NeverType
+	for _, value := range values {
+		if typ = binder.UnionOf(typ, plain(q.typeOf(value))); hasUnknown(typ) {
+			return unknown
+		}
+	}
+	if typ.Form == binder.Never {
+		return unknown
+	}
+	return typ
+}
+
+// argumentsFor returns the expressions that a parameter is given, its default
+// too. They are complete only if every use of the function is a call that can be read.
+func (q query) argumentsFor(d *binder.Decl) (values []syntax.Node, complete bool) {
 	function := d.Scope
-	if !function.Is("function_definition") || !q.isOurs(function) || !q.maySearchFor(declOf(function)) {
-		return unknown
-	}
-	uses := q.callersOf(declOf(function))
-	if len(uses.sure) == 0 || len(uses.unsure) > 0 || uses.escapes {
-		return unknown
-	}
 	p, position := parameterOf(d)
-	var types []*binder.Type
-	for _, callee := range uses.sure {
+	if !function.Is("function_definition") || p.collects() || !q.isOurs(function) || !q.maySearchFor(declOf(function)) {
+		return nil, false
+	}
+	calls := q.callersOf(declOf(function))
+	if len(calls.sure) == 0 || len(calls.unsure) > 0 || calls.escapes {
+		return nil, false
+	}
+	for _, callee := range calls.sure {
 		m := matchArguments(parametersOf(function), q.receiversPassed(callee, function), argumentsOf(callee.Parent()))
-		if len(m.values[position]) > 0 {
-			types = append(types, plain(q.typeOf(m.values[position][0])))
-		} else if m.open || !m.fits {
-			return unknown
+		if len(m.values[position]) == 0 && (m.open || !m.fits) {
+			return nil, false
 		}
-		if len(types) > 0 && slices.ContainsFunc(types[len(types)-1].Alternatives(), func(t *binder.Type) bool { return t.Form == binder.Unknown }) {
-			return unknown
-		}
+		values = append(values, m.values[position]...)
 	}
 	if p.fallback().Exists() {
-		types = append(types, q.typeOf(p.fallback()))
+		values = append(values, p.fallback())
 	}
-	if typ := binder.UnionOf(types...); typ.Form != binder.Never {
-		return typ
-	}
-	return unknown
+	return values, true
 }
 
 // receiversPassed returns 1 where a call supplies self or cls by itself, and 0 for Base.method(self).

@@ -17,7 +17,7 @@ func (q query) resolveWord(site binder.Site) binder.Use {
 			return q.resolveEmbedded(site, name)
 		}
 		return site.Mention()
-	case node.Is("string_content"), node.Is("escape_sequence", "escape_interpolation"):
+	case node.Is("string_content", "escape_sequence", "escape_interpolation") && node.Enclosing("string").Exists() && !node.Enclosing("string").HasError():
 		return q.resolveInString(site, node.Enclosing("string"))
 	}
 	return site.Unrelated()
@@ -92,6 +92,11 @@ func listNameOf(value syntax.Node) string {
 
 // resolveWholeString covers a string that is just the name.
 func (q query) resolveWholeString(site binder.Site, text syntax.Node) binder.Use {
+	if text.Enclosing("type").Exists() && !text.Enclosing("argument_list").Exists() {
+		return doubtIf(site, "the literal type may list the names that getattr is given", func(d *binder.Decl) bool {
+			return q.isKey(d) || slices.ContainsFunc(q.computedAccesses(d), access.isOpen)
+		})
+	}
 	if isReflectiveArgument(text) {
 		return q.resolveReflective(site, text)
 	}
@@ -141,6 +146,11 @@ func (q query) resolveKey(site binder.Site, text, container syntax.Node) binder.
 	if container.Is("dictionary") {
 		typ = q.expectedType(container)
 	}
+	if variable := untypedDictionary(container); variable != nil {
+		if typ = binder.CutType; !q.mayBecomeTyped(variable) {
+			typ = q.builtinType("dict")
+		}
+	}
 	if typ == nil || typ.Form == binder.Never {
 		return q.resolveUntypedKey(site, text, container)
 	}
@@ -159,7 +169,34 @@ func (q query) resolveKey(site binder.Site, text, container syntax.Node) binder.
 		return site.Binds(provider.Read, symbolsOf(keys)...)
 	}
 	return doubtIf(site, keyReason, func(d *binder.Decl) bool {
-		return !q.isKey(d) && (q.mayBeKeyOf(d) || q.mayNameByString(d, text))
+		return !q.isKey(d) && (q.mayBeKeyOf(d, text) || q.mayNameByString(d, text))
+	})
+}
+
+// untypedDictionary returns the variable without an annotation that a display is
+// assigned to, given the display or the variable's name. It is nil for anything else.
+func untypedDictionary(n syntax.Node) *binder.Decl {
+	if n.Is("dictionary") && n.Parent().Is("assignment") {
+		n = n.Parent().Field("left")
+	}
+	bindings := scopeOf(bindingScope(n, n.Text())).Named(n.Text(), lexical)
+	if len(bindings) != 1 || !bindings[0].Node.Field("right").Is("dictionary") || annotationOf(bindings[0]).Exists() {
+		return nil
+	}
+	return bindings[0]
+}
+
+// mayBecomeTyped reports whether a plain dictionary may be handed on as a TypedDict.
+func (q query) mayBecomeTyped(variable *binder.Decl) bool {
+	if _, complete := q.usesOfContainer(variable); !complete {
+		return true
+	}
+	return slices.ContainsFunc(namesIn(variable.Node.Root(), variable.Name), func(use syntax.Node) bool {
+		if use.FieldName() == "left" || use.FieldName() == "value" && use.Parent().Is("subscript") || onlyReads(use) && !use.Parent().Is("return_statement") {
+			return false
+		}
+		expected := q.expectedType(use)
+		return expected == nil || hasUnknown(expected) || slices.ContainsFunc(expected.Alternatives(), q.isTypedDict)
 	})
 }
 
@@ -174,7 +211,7 @@ func (q query) resolveUntypedKey(site binder.Site, text, container syntax.Node) 
 		if container.Field("function").Text() == "locals" {
 			return bindingScope(text, site.Name) == d.Scope
 		}
-		return q.mayBeKeyOf(d) || q.mayNameByString(d, text)
+		return q.mayBeKeyOf(d, text) || q.mayNameByString(d, text)
 	})
 }
 
@@ -272,7 +309,7 @@ func (q query) typeOfPathText(from syntax.Node, path string) *binder.Type {
 		if parts[0] == "__main__" && n == 1 {
 			m = module{Module: q.finder.Of(from.Path())}
 		}
-		if m.Guessed = false; len(m.Files) > 0 && q.Listed(m.Files[0]) {
+		if m.Guessed = false; q.isOwnModule(m) {
 			typ := q.typeOfMeaning(q.meaningOf(m))
 			for _, part := range parts[n:] {
 				typ = q.attribute(typ, part)

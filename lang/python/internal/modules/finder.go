@@ -188,6 +188,9 @@ func (f *Finder) elsewhere(dir, top string) Module {
 	}
 	roots := f.topLevel()[top]
 	module := f.search(roots, top)
+	if len(module.Files) > 0 {
+		roots = slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return len(f.search([]string{root}, top).Files) == 0 })
+	}
 	if len(roots) > 1 && len(module.Files) > 0 {
 		module = Module{Guessed: true}
 		for _, root := range roots {
