@@ -1,0 +1,172 @@
+package golang
+
+import (
+	"context"
+	"go/ast"
+	"go/types"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tenon-refactor/tenon/provider"
+)
+
+var (
+	// formats are packages that read and write fields by name, and the tags that fix those names.
+	formats = []string{"json", "xml", "yaml", "toml", "bson", "msgpack", "cbor", "mapstructure", "csv", "gob", "db"}
+	// codecWords are found in the names of the functions that do so.
+	codecWords = []string{"arshal", "Encode", "Decode", "JSON", "XML", "YAML", "Bind", "StructScan"}
+)
+
+// maxWrappers bounds the chain of the repository's functions through which a value
+// is followed to a codec.
+const maxWrappers = 4
+
+// checkSerialized warns if a field's name is also a key in stored or sent data.
+func (f *family) checkSerialized(ctx context.Context, field *name, newName string) {
+	own := tagOf(field.extent)
+	if field.IsExported() && !ast.IsExported(newName) && slices.ContainsFunc(formats, func(format string) bool { return own.Get(format) != "" && own.Get(format) != "-" }) {
+		f.warn(field.location(), provider.Serialized, "the field has a tag, and an unexported field is not serialised")
+		return
+	}
+	if !field.IsExported() && !ast.IsExported(newName) {
+		return
+	}
+	holder, _ := field.holder.(*ast.StructType)
+	for _, format := range formats {
+		tagged := func(other *ast.Field) bool { return tagOf(other).Get(format) != "" }
+		if !fixesKey(own, format) && slices.ContainsFunc(holder.Fields.List, tagged) {
+			f.warn(field.location(), provider.Serialized, "the struct has %s tags, and none fixes this field's key", format)
+			return
+		}
+	}
+	if own != "" && fixesKey(own, "") {
+		return
+	}
+	for _, sink := range f.codecInputs(ctx, field) {
+		if f.reaches(sink.from, map[types.Type]bool{}) {
+			f.warn(sink.location(), provider.Serialized, "%s reads or writes the field under its name, which no tag fixes", sink.callee)
+			return
+		}
+	}
+}
+
+func tagOf(node ast.Node) reflect.StructTag {
+	if field, ok := node.(*ast.Field); ok && field.Tag != nil {
+		tag, _ := strconv.Unquote(field.Tag.Value)
+		return reflect.StructTag(tag)
+	}
+	return ""
+}
+
+// fixesKey reports whether a tag names the field in a format, or in any if that is empty.
+func fixesKey(tag reflect.StructTag, format string) bool {
+	if format == "" {
+		return slices.ContainsFunc(formats, func(format string) bool { return fixesKey(tag, format) })
+	}
+	key, options, _ := strings.Cut(tag.Get(format), ",")
+	return key != "" || slices.Contains([]string{"inline", "squash", "chardata", "innerxml", "remain"}, options)
+}
+
+// reaches reports whether a codec that is given a type comes to a member.
+func (f *family) reaches(t types.Type, seen map[types.Type]bool) bool {
+	if seen[t] || len(seen) > 10_000 {
+		return false
+	}
+	seen[t] = true
+	switch u := t.Underlying().(type) {
+	case *types.Struct:
+		for i := range u.NumFields() {
+			field := u.Field(i)
+			if f.has(field.Pos()) || (field.Exported() || field.Embedded()) && reflect.StructTag(u.Tag(i)).Get("json") != "-" && f.reaches(field.Type(), seen) {
+				return true
+			}
+		}
+	case interface{ Elem() types.Type }:
+		return f.reaches(u.Elem(), seen)
+	}
+	return false
+}
+
+// codecInputs returns the values that are given to a codec, directly or through
+// functions of the repository, in code that can hold a field's struct.
+func (f *family) codecInputs(ctx context.Context, field *name) (inputs []flow) {
+	audience := f.audience([]*name{field})
+	files := slices.Clone(audience)
+	for _, h := range audience { // a wrapper may be in a package that knows nothing of the type
+		for _, spec := range f.importsOf(h) {
+			if !spec.Frozen && f.listed()[spec.Dir] != nil && !slices.ContainsFunc(files, func(h *header) bool { return h.dir == spec.Dir }) {
+				files = append(files, f.importable(spec.Dir)...)
+			}
+		}
+	}
+	words, isSink := codecWords, f.isCodec
+	var wrappers []*name
+	for range maxWrappers {
+		var next []string
+		flows := f.flowsOf(ctx, f.calling(files, words))
+		for _, sink := range keep(flows, func(flow flow) bool { return (isAny(flow.to) || !isKnown(flow.to)) && isSink(flow) }) {
+			if inputs = append(inputs, sink); !isOpaque(sink.from, 0) {
+				continue
+			}
+			// What is in the interface was put there in this function, or by its callers.
+			for _, boxed := range keep(flows, func(flow flow) bool { return flow.chunk == sink.chunk && flow.callee == "" && isAny(flow.to) }) {
+				boxed.callee = sink.callee
+				inputs = append(inputs, boxed)
+			}
+			if function, ok := sink.chunk.node.(*ast.FuncDecl); ok {
+				if n := sink.chunk.src.nameOf(function.Name); n != nil && !slices.Contains(wrappers, n) {
+					wrappers, next = append(wrappers, n), append(next, n.Name)
+				}
+			}
+		}
+		words, isSink = next, func(flow flow) bool {
+			return flow.function != nil && slices.ContainsFunc(wrappers, func(n *name) bool { return n.Name == flow.callee })
+		}
+	}
+	return inputs
+}
+
+func (a *analysis) isCodec(flow flow) bool {
+	if flow.function != nil {
+		if n := a.nameAt(flow.function.Pos()); n != nil && a.owns(n.src.header) && (n.kind == provider.Function || n.kind == provider.Method && !n.isAbstract()) {
+			return false
+		}
+	}
+	return containsAny(flow.callee, codecWords)
+}
+
+func containsAny(text string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// calling returns the chunks that use a function with one of the words in its name.
+func (a *analysis) calling(files []*header, words []string) []*chunk {
+	return slices.Concat(inParallel(files, func(h *header) []*chunk {
+		if !slices.ContainsFunc(words, h.holds) {
+			return nil
+		}
+		return keep(a.parse(h).chunks, func(c *chunk) bool {
+			return containsAny(string(h.file.Bytes()[c.span.Start:c.span.End]), words) &&
+				slices.ContainsFunc(c.walked().names, func(n *name) bool { return n.role == provider.Call && containsAny(n.Name, words) })
+		})
+	})...)
+}
+
+// isOpaque reports whether a value may hold others of any type.
+func isOpaque(t types.Type, depth int) bool {
+	switch u := t.Underlying().(type) {
+	case *types.Interface:
+		return true
+	case *types.Struct:
+		for field := range u.Fields() {
+			if depth < 3 && field.Exported() && isOpaque(field.Type(), depth+1) {
+				return true
+			}
+		}
+	case interface{ Elem() types.Type }:
+		return depth < maxDepth && isOpaque(u.Elem(), depth+1)
+	}
+	return false
+}
