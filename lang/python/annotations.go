@@ -151,6 +151,11 @@ func mapped[T, U any](values []T, f func(T) U) []U {
 	return results
 }
 
+// every reports whether there are values, and all pass a test.
+func every[T any](values []T, test func(T) bool) bool {
+	return len(values) > 0 && !slices.ContainsFunc(values, func(value T) bool { return !test(value) })
+}
+
 func (q query) callableType(indexes []syntax.Node) *binder.Type {
 	if len(indexes) != 2 {
 		return &binder.Type{Form: binder.Function, Args: []*binder.Type{anyType}}

@@ -316,12 +316,14 @@ func (q query) align(inference *binder.Inference, pattern, actual *binder.Type) 
 	case pattern.Form == classOfForm:
 		match(pattern.Arg(0), plain(q.instancesOf(actual)))
 	case pattern.Form == binder.Function && !pattern.Node.Exists():
-		match(pattern.Arg(len(pattern.Args)-1), asPart(q.call(actual, []argument{{typ: starredArguments}})))
+		match(pattern.Arg(len(pattern.Args)-1), plain(q.call(actual, []argument{{typ: starredArguments}})))
 	case pattern.Form == binder.Tuple:
 		for _, element := range pattern.Args {
 			match(element, q.elementOf(actual, false))
 		}
 	case pattern.Form != binder.Instance:
+	case isStandard(pattern, "Iterator") && q.hasMember(actual, "__next__"):
+		match(pattern.Arg(0), q.callMethod(actual, "__next__"))
 	case isStandard(pattern, "Iterable", "Iterator", "Reversible", "Collection", "AsyncIterable", "AsyncIterator"):
 		match(pattern.Arg(0), q.elementOf(actual, strings.HasPrefix(pattern.Decl.Name, "Async")))
 	case isStandard(pattern, "Awaitable"):
@@ -375,12 +377,7 @@ func (q query) returnType(function syntax.Node) *binder.Type {
 			result = q.returned(function)
 		}
 		if isAsync && len(yields) == 0 {
-			result = q.typingType("Coroutine", anyType, anyType, result.Map(func(typ *binder.Type) *binder.Type {
-				if typ.Form == pendingForm {
-					return binder.CutType
-				}
-				return typ
-			}))
+			result = q.typingType("Coroutine", anyType, anyType, result)
 		}
 		return q.asContextManager(function, result)
 	})

@@ -54,7 +54,7 @@ func (q query) withContents(d *binder.Decl, value *binder.Type) *binder.Type {
 	uses, complete := q.usesOfContainer(d)
 	for _, use := range uses {
 		key, item, harmless := q.storedBy(use, isMapping)
-		keys, items, complete = binder.UnionOf(keys, asPart(key)), binder.UnionOf(items, asPart(item)), complete && harmless
+		keys, items, complete = binder.UnionOf(keys, plain(key)), binder.UnionOf(items, plain(item)), complete && harmless
 	}
 	wasEmpty := value.Arg(0).Form == binder.Never
 	if !complete && wasEmpty || items.Form == binder.Never {

@@ -35,7 +35,7 @@ func (q query) decorated(function *binder.Type) *binder.Type {
 			typ = &binder.Type{Form: wrappedForm, Args: []*binder.Type{typ}}
 			continue
 		}
-		typ = asPart(q.call(q.typeOf(decorator), []argument{{typ: typ}}))
+		typ = plain(q.call(q.typeOf(decorator), []argument{{typ: typ}}))
 		if slices.ContainsFunc(typ.Alternatives(), func(t *binder.Type) bool { return isUnknown(t) || t.Form == binder.Foreign }) || typ.Form == binder.Never {
 			return binder.UnknownType("the decorator %.40s may replace %s", decorator.Text(), function.Decl.Name)
 		}

@@ -89,17 +89,8 @@ func (q query) typeOfDisplay(n syntax.Node) *binder.Type {
 	return binder.UnknownType("the value of %.40s cannot be inferred", n.Text())
 }
 
-// typeOfPart is typeOf for a value that goes inside another type, where nothing can stay pending.
-func (q query) typeOfPart(n syntax.Node) *binder.Type { return asPart(q.typeOf(n)) }
-
-func asPart(typ *binder.Type) *binder.Type {
-	return typ.Map(func(typ *binder.Type) *binder.Type {
-		if typ.Form == pendingForm {
-			return binder.CutType
-		}
-		return marked(typ, "")
-	})
-}
+// typeOfPart is typeOf for a value that goes inside another type.
+func (q query) typeOfPart(n syntax.Node) *binder.Type { return plain(q.typeOf(n)) }
 
 // maxElements bounds the different types that one display may hold.
 const maxElements = 64

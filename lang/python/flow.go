@@ -93,7 +93,11 @@ func flowScope(n syntax.Node) syntax.Node {
 func (f *flow) addWrites(bindings []*binder.Decl) {
 	for _, d := range bindings {
 		if d.Traits&valueless == 0 && d.Kind != provider.Parameter && (d.Traits&remote == 0 && d.Scope == f.scope || flowScope(d.Ident) == f.scope) {
-			f.writes = append(f.writes, write{d.Ident, d.From, func() *binder.Type { return f.bindingType(d) }})
+			f.writes = append(f.writes, write{d.Ident, d.From, func() *binder.Type {
+				// Any call may run a function that assigns to it from afar.
+				afar := slices.DeleteFunc(slices.Clone(bindings), func(other *binder.Decl) bool { return other.Traits&remote == 0 })
+				return binder.UnionOf(f.bindingType(d), f.assignedType(afar))
+			}})
 		}
 	}
 }
@@ -158,7 +162,7 @@ func (f flow) writeTo(target, statement syntax.Node) write {
 	}
 	if target.Text() == f.path && statement.Is("assignment") && statement.Field("right").Exists() && !isNewContainer(statement.Field("right")) {
 		w.value = func() *binder.Type {
-			return &binder.Type{Form: binder.Intersection, Args: []*binder.Type{asPart(f.targetType(target, statement))}}
+			return &binder.Type{Form: binder.Intersection, Args: []*binder.Type{plain(f.targetType(target, statement))}}
 		}
 	}
 	return w

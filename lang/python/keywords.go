@@ -137,10 +137,15 @@ func (d *delivery) toValue(callee *binder.Type, expression syntax.Node) {
 }
 
 func (d *delivery) toUnknown(typ *binder.Type, expression syntax.Node) {
-	if isAttribute(expression) && !slices.ContainsFunc(d.typeOf(expression.Child(0)).Alternatives(), func(receiver *binder.Type) bool {
-		return receiver.Form != binder.Foreign && (receiver.Form != binder.Instance || d.isOurs(receiver.Decl.Node))
-	}) {
-		d.outside = true // a method of a class from elsewhere
+	isOutside := func(receiver *binder.Type) bool {
+		if receiver.Form != binder.Instance && receiver.Form != superForm && receiver.Form != binder.Static {
+			return receiver.Form == binder.Foreign
+		}
+		found := d.findMember(receiver, lastName(expression))
+		return !isMissing(found) && found.Unknown == "" && !slices.ContainsFunc(found.Decls(), func(m *binder.Decl) bool { return d.isOurs(m.Node) })
+	}
+	if d.origin(expression) != "" || isAttribute(expression) && every(d.typeOf(expression.Child(0)).Alternatives(), isOutside) {
+		d.outside = true
 		return
 	}
 	d.blind, d.reason = append(d.blind, expression), cmp.Or(d.reason, unknownLike(typ).Text)

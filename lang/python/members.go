@@ -73,10 +73,12 @@ func (q query) findMember(receiver *binder.Type, name string) binder.Found {
 
 // attribute returns the type of value.name.
 func (q query) attribute(value *binder.Type, name string) *binder.Type {
-	if name == "__class__" {
+	switch name {
+	case "__class__":
 		return q.classOfValue(value)
-	}
-	if slices.Contains([]string{"__name__", "__qualname__", "__module__", "__doc__", "__file__"}, name) {
+	case "__dict__":
+		return q.builtinType("dict", q.builtinType("str"), anyType)
+	case "__name__", "__qualname__", "__module__", "__doc__", "__file__":
 		return q.builtinType("str")
 	}
 	return q.concrete(value).Map(func(receiver *binder.Type) *binder.Type {
@@ -256,6 +258,8 @@ func (q query) hasMember(value *binder.Type, name string) bool {
 func (q query) elementOf(iterable *binder.Type, async bool) *binder.Type {
 	return q.concrete(iterable).Map(func(iterable *binder.Type) *binder.Type {
 		switch {
+		case iterable.Form == pendingForm && !async:
+			return postponed(iterable, syntax.Node{})
 		case iterable.Form == binder.Static && q.derivesFromStandard(iterable.Decl, "Enum"):
 			return binder.InstanceOf(iterable.Decl)
 		case isStandard(iterable, "list", "set", "tuple", "dict", "Iterator", "Iterable", "Sequence", "Generator") && iterable.Form == binder.Instance:

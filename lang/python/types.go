@@ -42,66 +42,6 @@ type typeKey struct {
 	aspect string
 }
 
-// settle memoises a type that may depend on itself, as node does in
-//
-//	node = first
-//	while node: node = node.parent
-//
-// The cycle is cut with a pending type, which records what is applied to it.
-// Those steps are then repeated on the other alternatives until nothing is new.
-func (q query) settle(node syntax.Node, aspect string, compute func() *binder.Type) *binder.Type {
-	pending := &binder.Type{Form: pendingForm, Node: node, Text: aspect}
-	return q.types.Get(q.Task, typeKey{node, aspect}, pending, func() *binder.Type {
-		typ := compute()
-		isOwn := func(t *binder.Type) bool { return t.Form == pendingForm && t.Node == node && t.Text == aspect }
-		if !slices.ContainsFunc(typ.Alternatives(), isOwn) {
-			return typ
-		}
-		known := binder.UnionOf(slices.DeleteFunc(slices.Clone(typ.Alternatives()), isOwn)...)
-		for range 4 {
-			grown := known
-			for _, loop := range typ.Alternatives() {
-				if isOwn(loop) {
-					grown = binder.UnionOf(grown, q.replay(known, loop.Args))
-				}
-			}
-			if len(grown.Alternatives()) == len(known.Alternatives()) {
-				return known
-			}
-			known = grown
-		}
-		return binder.UnionOf(known, binder.CutType)
-	})
-}
-
-func (q query) replay(typ *binder.Type, steps []*binder.Type) *binder.Type {
-	for _, step := range steps {
-		typ = q.apply(step.Node, typ)
-	}
-	return typ
-}
-
-// apply returns the type of an attribute, call or subscript, given that of its left part.
-func (q query) apply(n syntax.Node, left *binder.Type) *binder.Type {
-	return left.Map(func(left *binder.Type) *binder.Type {
-		switch {
-		case left.Form == pendingForm && len(left.Args) < 6:
-			later := *left
-			later.Args = append(slices.Clip(left.Args), &binder.Type{Form: binder.Literal, Node: n})
-			return &later
-		case isUnknown(left):
-			return unknownLike(left)
-		case n.Is("call"):
-			return q.call(left, q.argumentsAt(n))
-		case n.Is("subscript"):
-			return q.index(left, n)
-		case n.Is("binary_operator", "augmented_assignment"):
-			return q.operate(left, n)
-		}
-		return q.attribute(left, n.LastChild().Text())
-	})
-}
-
 func isUnknown(typ *binder.Type) bool { return typ.Form == binder.Unknown || typ.Form == pendingForm }
 
 func hasUnknown(typ *binder.Type) bool {

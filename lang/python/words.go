@@ -218,7 +218,7 @@ func (q query) resolveUntypedKey(site binder.Site, text, container syntax.Node) 
 // doubtOn lists a string that is read as an attribute of a receiver, unless that is proven to be another.
 func (q query) doubtOn(site binder.Site, receiver *binder.Type, reason string) binder.Use {
 	use := q.resolveMember(site, provider.Read, receiver)
-	if len(site.About) == 0 && use.Binding != provider.Unrelated {
+	if len(site.About) == 0 && len(use.Decls) > 0 {
 		return site.Doubts(provider.Read, provider.Reflection, "%s", reason)
 	}
 	return doubtIf(site, reason, func(d *binder.Decl) bool { return use.Binding == provider.Uncertain || d.In(use.Decls) })
