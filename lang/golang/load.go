@@ -226,7 +226,7 @@ func typeCheck(pkg *types.Package, files []unitFile, imports []*types.Package, i
 	positions, trees, next := token.NewFileSet(), make([]*ast.File, len(files)), 0
 	for i, file := range files {
 		positions.AddExistingFiles(file.tokens)
-		group := &ast.GenDecl{Tok: token.IMPORT, TokPos: file.syntax.FileStart}
+		group := &ast.GenDecl{Tok: token.IMPORT, TokPos: file.syntax.FileStart, Rparen: file.syntax.FileStart}
 		for _, needed := range file.imports {
 			group.Specs = append(group.Specs, &ast.ImportSpec{
 				Name: &ast.Ident{NamePos: group.TokPos, Name: needed.name},
