@@ -67,24 +67,32 @@ func (d *diskView) read(name string) *readResult {
 	return d.files.get(name, func() *readResult {
 		absolute := d.absolute(name)
 		info, err := os.Lstat(absolute)
+		canonical := name
 		if err == nil && (info.Mode()&fs.ModeSymlink != 0 || !d.listing.has(name)) {
-			var target string
-			if target, err = filepath.EvalSymlinks(absolute); err == nil {
-				if canonical := relativeTo(d.store.root, target); canonical != name {
-					result := d.read(canonical)
-					return &readResult{file: result.file, err: result.err}
-				}
-			}
+			canonical, err = d.resolve(absolute)
 		}
-		if errors.Is(err, syscall.ENOTDIR) {
-			err = &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
-		}
-		if err != nil {
+		switch {
+		case errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ELOOP):
+			return &readResult{err: &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}}
+		case err != nil:
 			return &readResult{err: err}
+		case canonical != name:
+			result := d.read(canonical)
+			return &readResult{file: result.file, err: result.err}
 		}
 		file, err := d.store.load(name, absolute, info)
 		return &readResult{file: file, err: err}
 	})
+}
+
+// resolve follows the links in a path.
+func (d *diskView) resolve(absolute string) (string, error) {
+	// EvalSymlinks has no error of its own kind for a loop.
+	if _, err := os.Stat(absolute); err != nil {
+		return "", err
+	}
+	target, err := filepath.EvalSymlinks(absolute)
+	return relativeTo(d.store.root, target), err
 }
 
 func (d *diskView) kind(name string) entryKind {

@@ -1,11 +1,9 @@
 package provider
 
 import (
-	"bytes"
 	"context"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -26,6 +24,8 @@ type Gap struct {
 type listing struct {
 	paths []string // sorted
 	gaps  []Gap
+	// ignored holds the single files that git ignores.
+	ignored []string
 }
 
 func (l *listing) has(path string) bool {
@@ -33,18 +33,33 @@ func (l *listing) has(path string) bool {
 	return found
 }
 
-func (l *listing) skip(path, reason string) {
-	l.gaps = append(l.gaps, Gap{Path: path, Reason: reason})
+func (l *listing) hasUnder(dir string) bool {
+	i, _ := slices.BinarySearch(l.paths, dir+"/")
+	return i < len(l.paths) && strings.HasPrefix(l.paths[i], dir+"/")
+}
+
+func (l *listing) skip(dir, reason string) {
+	if path.Base(dir) != "__pycache__" { // there is one in every package, with no source in it
+		l.gaps = append(l.gaps, Gap{Path: dir, Reason: reason})
+	}
 }
 
 const (
 	reasonInstalled = "installed or generated files"
 	reasonNested    = "a repository of its own"
+	reasonIgnored   = "ignored by git"
 )
 
 // isInstalledDir reports whether a folder, by its name, holds no one's source.
 func isInstalledDir(name string) bool {
 	return name == "node_modules" || name == "site-packages" || name == "__pycache__"
+}
+
+// isHiddenDir reports whether a folder is one that compilers and test runners pass
+// over. Without git's ignore rules, that is the only sign of a tool's own folder.
+func isHiddenDir(name string) bool {
+	holdsSource := []string{".ci", ".circleci", ".config", ".devcontainer", ".github", ".gitlab", ".husky", ".storybook", ".vitepress", ".vuepress"}
+	return strings.HasPrefix(name, ".") && !slices.Contains(holdsSource, name)
 }
 
 // isInstalledMark reports whether a file marks its folder as an environment or a cache.
@@ -63,101 +78,6 @@ func listFiles(ctx context.Context, root string) (*listing, error) {
 	slices.SortFunc(list.gaps, func(a, b Gap) int { return strings.Compare(a.Path, b.Path) })
 	list.gaps = slices.Compact(list.gaps)
 	return list, ctx.Err()
-}
-
-func insideGitRepository(dir string) bool {
-	for {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return true
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return false
-		}
-		dir = parent
-	}
-}
-
-// listWithGit returns an empty listing where git is missing or has no answer.
-func listWithGit(ctx context.Context, root string) *listing {
-	list := &listing{}
-	if !insideGitRepository(root) {
-		return list
-	}
-	// A repository's own configuration could name any program as its monitor.
-	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false",
-		"ls-files", "-z", "-co", "--exclude-standard", "-t", "--stage")
-	git.Dir = root
-	// A git hook's environment points at the hook's own repository.
-	git.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
-	})
-	var complaints bytes.Buffer
-	git.Stderr = &complaints
-	out, err := git.Output()
-	if err != nil {
-		return list
-	}
-	var untracked []string
-	for row := range strings.SplitSeq(string(out), "\x00") {
-		tag, rest, _ := strings.Cut(row, " ")
-		switch tag {
-		case "":
-		case "?":
-			untracked = append(untracked, rest)
-		default:
-			list.addTracked(root, tag, rest)
-		}
-	}
-	list.addUntracked(root, untracked)
-	for line := range strings.Lines(complaints.String()) {
-		list.gaps = append(list.gaps, Gap{Path: ".", Reason: "git: " + strings.TrimSpace(line), Unreadable: true})
-	}
-	return list
-}
-
-// addTracked takes a row of the form "MODE HASH STAGE\tPATH".
-func (l *listing) addTracked(root, tag, row string) {
-	_, name, _ := strings.Cut(row, "\t")
-	switch {
-	case strings.HasPrefix(row, "160000"):
-		l.skip(name, reasonNested)
-	case strings.HasPrefix(row, "120000"):
-		l.addLink(root, name)
-	case tag == "S" && !exists(filepath.Join(root, name)):
-		l.skip(path.Dir(name), "left out of the sparse checkout")
-	default:
-		l.paths = append(l.paths, name)
-	}
-}
-
-// addUntracked leaves out installed trees that no ignore rule covers yet.
-func (l *listing) addUntracked(root string, names []string) {
-	marked := map[string]bool{}
-	for _, name := range names {
-		if isInstalledMark(path.Base(name)) {
-			marked[path.Dir(name)] = true
-		}
-	}
-	for _, name := range names {
-		installed := ""
-		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-			if marked[dir] || isInstalledDir(path.Base(dir)) {
-				installed = dir
-			}
-		}
-		switch {
-		case installed != "":
-			l.skip(installed, reasonInstalled)
-		case strings.HasSuffix(name, "/"):
-			l.skip(strings.TrimSuffix(name, "/"), reasonNested)
-		case path.Ext(name) == "":
-			l.addLink(root, name)
-		default:
-			l.paths = append(l.paths, name)
-		}
-	}
 }
 
 // addLink lists what may be a link. One to a folder is not followed: the folder
@@ -196,6 +116,8 @@ func (l *listing) walk(ctx context.Context, root, dir string) error {
 			l.paths = append(l.paths, name)
 		case isInstalledDir(entry.Name()):
 			l.skip(name, reasonInstalled)
+		case isHiddenDir(entry.Name()):
+			l.skip(name, "a hidden folder, outside git")
 		default:
 			if err := l.walk(ctx, root, name); err != nil {
 				return err
@@ -203,11 +125,6 @@ func (l *listing) walk(ctx context.Context, root, dir string) error {
 		}
 	}
 	return nil
-}
-
-func exists(absolute string) bool {
-	_, err := os.Lstat(absolute)
-	return err == nil
 }
 
 // relativeTo spells an absolute path as snapshots do: from the root if it is under it.

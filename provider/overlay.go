@@ -103,5 +103,5 @@ func (l *listing) with(changed map[string]*File) *listing {
 		return overlaid && file == nil
 	})
 	slices.Sort(paths)
-	return &listing{paths: paths, gaps: l.gaps}
+	return &listing{paths: paths}
 }

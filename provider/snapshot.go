@@ -28,9 +28,17 @@ func (s *Snapshot) Root() string { return s.disk.store.root }
 // change it. Ignored files and installed dependencies do not.
 func (s *Snapshot) Listed(name string) bool { return s.listing.has(name) }
 
-// Gaps returns the trees under the root that the snapshot does not list, apart
-// from those that git ignores.
-func (s *Snapshot) Gaps() []Gap { return slices.Clone(s.listing.gaps) }
+// Gaps returns the trees under the root that the snapshot does not list, and
+// those of the single ignored files that match.
+func (s *Snapshot) Gaps(match func(path string) bool) []Gap {
+	gaps := slices.Clone(s.disk.listing.gaps)
+	for _, name := range s.disk.listing.ignored {
+		if match(name) {
+			gaps = append(gaps, Gap{Path: name, Reason: reasonIgnored})
+		}
+	}
+	return gaps
+}
 
 // Read returns the file at a path, which is relative to the root or absolute,
 // and need not be listed. It follows links, so the file's own path may differ.
@@ -65,28 +73,32 @@ func (s *Snapshot) IsFile(name string) bool {
 	return s.disk.kind(name) == regularFile
 }
 
-// IsDir reports whether a folder exists at a path.
+// IsDir reports whether a folder exists at a path. One that an overlay empties does not.
 func (s *Snapshot) IsDir(name string) bool {
 	name = s.disk.clean(name)
-	if s.disk.kind(name) == directory {
-		return true
-	}
 	if s.listing == s.disk.listing {
-		return false
+		return s.disk.kind(name) == directory
 	}
-	i, _ := slices.BinarySearch(s.listing.paths, name+"/")
-	return i < len(s.listing.paths) && strings.HasPrefix(s.listing.paths[i], name+"/")
+	return name == "." || s.listing.hasUnder(name) || s.disk.kind(name) == directory && !s.emptied(name)
+}
+
+func (s *Snapshot) emptied(dir string) bool {
+	return s.disk.listing.hasUnder(dir) && !s.listing.hasUnder(dir)
 }
 
 // ReadDir returns the sorted names in a folder, listed or not.
 func (s *Snapshot) ReadDir(dir string) []string {
 	dir = s.disk.clean(dir)
 	names := slices.Clone(s.disk.readDir(dir))
+	if s.listing == s.disk.listing {
+		return names
+	}
+	names = slices.DeleteFunc(names, func(entry string) bool {
+		file, overlaid := s.changed[path.Join(dir, entry)]
+		return overlaid && file == nil || s.emptied(path.Join(dir, entry))
+	})
 	for name, file := range s.changed {
-		if file == nil && path.Dir(name) == dir {
-			names = slices.DeleteFunc(names, func(entry string) bool { return entry == path.Base(name) })
-		}
-		for ; file != nil && name != "."; name = path.Dir(name) {
+		for ; file != nil && name != path.Dir(name); name = path.Dir(name) {
 			if path.Dir(name) == dir {
 				names = append(names, path.Base(name))
 			}
@@ -123,8 +135,10 @@ func (s *Snapshot) Search(ctx context.Context, word string, match func(path stri
 	return paths, nil
 }
 
+// isUTF16 reports whether text starts with a byte-order mark or an ASCII character in UTF-16.
 func isUTF16(content []byte) bool {
-	return bytes.HasPrefix(content, []byte{0xFF, 0xFE}) || bytes.HasPrefix(content, []byte{0xFE, 0xFF})
+	start := string(content[:min(len(content), 2)])
+	return start == "\xFF\xFE" || start == "\xFE\xFF" || len(start) == 2 && strings.Count(start, "\x00") == 1
 }
 
 func holdsWord(content, word []byte) bool {

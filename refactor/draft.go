@@ -101,7 +101,7 @@ func (d *draft) plan(operation string) (*Plan, error) {
 
 // seal adds to a proven plan what is left uncertain, and its evidence.
 func (d *draft) seal(ctx context.Context, w *Workspace, plan *Plan) {
-	plan.NotSearched = d.view.Gaps()
+	plan.NotSearched = d.view.Gaps(func(path string) bool { return d.view.languageOf(path) != noLanguage })
 	for _, gap := range plan.NotSearched {
 		if gap.Unreadable {
 			d.doubt(site{gap.Path, provider.WholeFile}, provider.Unreadable, gap.Reason)

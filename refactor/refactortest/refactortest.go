@@ -30,7 +30,7 @@ func Check(ctx context.Context, p provider.Provider, cases fs.FS) error {
 	names, err := caseNames(cases)
 	failures := []error{err}
 	for _, name := range names {
-		if err := runCase(ctx, p, cases, name); err != nil {
+		if err := runCase(ctx, p, cases, name, true); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", name, err))
 		}
 	}
@@ -39,6 +39,7 @@ func Check(ctx context.Context, p provider.Provider, cases fs.FS) error {
 
 // Test is [Check] with one parallel subtest for each case. A case whose check
 // command needs a missing program is skipped, unless the variable CI is set.
+// With -short, no check command runs.
 func Test(t *testing.T, p provider.Provider, cases fs.FS) {
 	t.Helper()
 	names, err := caseNames(cases)
@@ -48,7 +49,7 @@ func Test(t *testing.T, p provider.Provider, cases fs.FS) {
 	for _, name := range names {
 		t.Run(strings.TrimSuffix(name, ".txtar"), func(t *testing.T) {
 			t.Parallel()
-			err := runCase(t.Context(), p, cases, name)
+			err := runCase(t.Context(), p, cases, name, !testing.Short())
 			if errors.Is(err, errMissingProgram) && os.Getenv("CI") == "" {
 				t.Skip(err)
 			} else if err != nil {
@@ -71,7 +72,7 @@ func caseNames(cases fs.FS) (names []string, err error) {
 	return names, err
 }
 
-func runCase(ctx context.Context, p provider.Provider, cases fs.FS, name string) error {
+func runCase(ctx context.Context, p provider.Provider, cases fs.FS, name string, build bool) error {
 	data, err := fs.ReadFile(cases, name)
 	if err != nil {
 		return err
@@ -79,6 +80,9 @@ func runCase(ctx context.Context, p provider.Provider, cases fs.FS, name string)
 	c, err := casefile.Parse(data)
 	if err != nil {
 		return err
+	}
+	if !build {
+		c.Check = ""
 	}
 	scratch, err := os.MkdirTemp("", "refactortest-")
 	if err != nil {
