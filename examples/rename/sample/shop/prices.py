@@ -1,0 +1,2 @@
+def total(items):
+    return sum(price * count for price, count in items)
