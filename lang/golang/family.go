@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"go/ast"
@@ -104,6 +105,27 @@ func (f *family) scope() (scope []provider.Location) {
 	for _, dir := range dirs {
 		for _, path := range f.listed()[dir] {
 			scope = append(scope, provider.Location{Path: path})
+		}
+	}
+	if first := f.members[0]; first.isTop() && first.kind == provider.Variable {
+		scope = append(scope, f.dotImporters(first.src.dir)...)
+	}
+	return scope
+}
+
+// dotImporters returns the files of each package in which a name of dir's would be
+// in scope, were it exported.
+func (a *analysis) dotImporters(dir string) (scope []provider.Location) {
+	for _, name := range a.snapshot.Files(isOwned) {
+		file, err := a.snapshot.Read(name)
+		if err != nil || !bytes.Contains(file.Bytes(), []byte(`. "`)) {
+			continue
+		}
+		h := headerOf(file)
+		if slices.ContainsFunc(a.importsOf(h), func(i imported) bool { return i.alias == "." && i.Dir == dir }) {
+			for _, sibling := range a.listed()[h.dir] {
+				scope = append(scope, provider.Location{Path: sibling})
+			}
 		}
 	}
 	return scope

@@ -75,6 +75,7 @@ type analysis struct {
 	spelled      memo.Map[wordIn, []*name]
 	reflective   memo.Map[string, bool]
 	builds       memo.Map[*header, []platform.Build]
+	reached      memo.Map[string, []string]
 	carried      memo.Map[*name, []*name]
 	units        memo.Map[unitKey, *unit]
 	bodies       memo.Map[bodyKey, *body]
@@ -89,6 +90,9 @@ type wordIn struct{ dir, word string }
 
 // owns reports whether a plan may change a file.
 func (a *analysis) owns(h *header) bool { return isOwned(h.path) && a.snapshot.Listed(h.path) }
+
+// isOwn reports whether a folder holds a package of the repository.
+func (a *analysis) isOwn(folder modules.Folder) bool { return a.listed()[folder.Dir] != nil }
 
 // folder returns the Go files of a folder that is not frozen. Ignored files count:
 // generated code is often among them.

@@ -21,8 +21,19 @@ type unitKey struct {
 	// pkg is empty for the package that importing the folder gives.
 	pkg   string
 	tests bool
+	// tested is the folder whose external test this package is built for, if it
+	// imports that folder: it then sees the same types as the test does.
+	tested string
 	// script is the path of a file that is a package by itself.
 	script string
+}
+
+// underTest returns the folder that this package imports with its test files, or "".
+func (k unitKey) underTest() string {
+	if k.tests && k.pkg != "" {
+		return k.Dir
+	}
+	return k.tested
 }
 
 // A unit is the files of a package, ready to be checked without their bodies.
@@ -60,11 +71,17 @@ func (a *analysis) keyOf(h *header, build platform.Build) unitKey {
 	return key
 }
 
-// keyOfImport returns the package that an import gives to another, which may be nil.
-func (a *analysis) keyOfImport(spec imported, build platform.Build, from *unitKey) unitKey {
+// keyOfImport returns the package that an import gives to another.
+func (a *analysis) keyOfImport(spec imported, build platform.Build, from unitKey) unitKey {
 	key := unitKey{Folder: spec.Folder, build: build}
 	if !spec.Frozen {
-		key.tests = from != nil && from.tests && from.Dir == spec.Dir
+		switch tested := from.underTest(); {
+		case tested == "":
+		case tested == spec.Dir:
+			key.tests = true
+		case slices.Contains(a.importedBy(spec.Dir), tested):
+			key.tested = tested
+		}
 		return key
 	}
 	// Most dependencies look alike on all systems, and are loaded only once.
@@ -124,7 +141,7 @@ func (a *analysis) dependencies(from unitKey, imports []imported, qualifiers map
 			continue
 		}
 		if name := a.localName(spec); name == "." || qualifiers[name] {
-			needed = append(needed, dependency{name, a.keyOfImport(spec, from.build, &from)})
+			needed = append(needed, dependency{name, a.keyOfImport(spec, from.build, from)})
 		}
 	}
 	return needed
@@ -262,7 +279,7 @@ func (a *analysis) buildsOf(h *header) []platform.Build {
 		builds := []platform.Build{h.build}
 		others := keep(a.folder(h.dir), func(other *header) bool { return h.sees(other) && (h.isTest || !other.isTest) })
 		for _, spec := range a.importsOf(h) {
-			if !spec.Frozen && a.listed()[spec.Dir] != nil {
+			if a.isOwn(spec.Folder) {
 				others = append(others, a.importable(spec.Dir)...)
 			}
 		}

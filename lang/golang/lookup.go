@@ -179,7 +179,7 @@ func (a *analysis) packageMeaning(spec imported) meaning {
 // exportedBy returns what an imported package declares under a word, if anything.
 func (a *analysis) exportedBy(from *header, spec imported, word string) (m meaning) {
 	if spec.Frozen {
-		if a.unit(a.keyOfImport(spec, from.build, nil)).frozen.exports[word] {
+		if a.unit(a.keyOfImport(spec, from.build, unitKey{})).frozen.exports[word] {
 			m.external = spec.path + "." + word
 		}
 		return m
@@ -316,6 +316,23 @@ func (a *analysis) findImporters() map[string][]string {
 		}
 	}
 	return importers
+}
+
+// importedBy returns the repository's folders that a package imports, at any remove.
+func (a *analysis) importedBy(dir string) []string {
+	return a.reached.Get(dir, func() []string {
+		dirs := []string{dir}
+		for i := 0; i < len(dirs); i++ {
+			for _, h := range a.importable(dirs[i]) {
+				for _, spec := range a.importsOf(h) {
+					if a.isOwn(spec.Folder) && !slices.Contains(dirs, spec.Dir) {
+						dirs = append(dirs, spec.Dir)
+					}
+				}
+			}
+		}
+		return dirs[1:]
+	})
 }
 
 // audience returns the files that can hold a value of a type declared beside one

@@ -14,11 +14,11 @@ import (
 // and with deep also those that their types lead to. It reports missing ones too.
 func (a *analysis) dependenciesOf(files []*header, deep bool) (outside []*unit, missing bool) {
 	var keys []unitKey
-	isOwn := func(key unitKey) bool { return key.Dir == "" || !key.Frozen && a.listed()[key.Dir] != nil }
+	isOwn := func(key unitKey) bool { return key.Dir == "" || a.isOwn(key.Folder) }
 	for _, h := range files {
 		for _, spec := range a.importsOf(h) {
 			missing = missing || spec.Dir == "" && spec.path != "C" && spec.alias != "_"
-			if key := a.keyOfImport(spec, h.build, nil); spec.alias != "_" && !isOwn(key) && !slices.Contains(keys, key) {
+			if key := a.keyOfImport(spec, h.build, unitKey{}); spec.alias != "_" && !isOwn(key) && !slices.Contains(keys, key) {
 				keys = append(keys, key)
 			}
 		}

@@ -34,6 +34,8 @@ func (a *analysis) Rename(ctx context.Context, query provider.RenameQuery) (*pro
 		f.checkImplicitUses(n, word)
 		if n.kind == provider.Field {
 			f.checkSerialized(ctx, n, word)
+		} else if n.isType() {
+			f.checkSerializedType(ctx, n, word)
 		}
 		if n.form == member {
 			f.checkPromotion(n, word)

@@ -100,7 +100,7 @@ func arity(n *name) [2]int {
 func (a *analysis) canMeet(x, y *name) bool {
 	isApart := func(n *name) bool {
 		return strings.Contains("/"+n.src.path, "/testdata/") &&
-			!slices.ContainsFunc(a.importsOf(n.src.header), func(i imported) bool { return !i.Frozen && a.listed()[i.Dir] != nil })
+			!slices.ContainsFunc(a.importsOf(n.src.header), func(i imported) bool { return a.isOwn(i.Folder) })
 	}
 	return x.src.dir == y.src.dir || !isApart(x) && !isApart(y) ||
 		slices.Contains(a.importers()[x.src.dir], y.src.dir) || slices.Contains(a.importers()[y.src.dir], x.src.dir)

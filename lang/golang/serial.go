@@ -52,6 +52,28 @@ func (f *family) checkSerialized(ctx context.Context, field *name, newName strin
 	}
 }
 
+// checkSerializedType warns if a type's name is a key: that of an embedded field
+// that is not flattened, or the root element of an XML document.
+func (f *family) checkSerializedType(ctx context.Context, n *name, newName string) {
+	if n.kind != provider.Struct {
+		for _, field := range f.embeddings(n) {
+			f.checkSerialized(ctx, field, newName)
+		}
+		return
+	}
+	spec, _ := n.extent.(*ast.TypeSpec)
+	holder, _ := spec.Type.(*ast.StructType)
+	if strings.Contains(shapeOf(holder), "XMLName") || !slices.ContainsFunc(holder.Fields.List, func(field *ast.Field) bool { return tagOf(field).Get("xml") != "" }) && !n.src.holds(`"encoding/xml"`) {
+		return
+	}
+	for _, sink := range f.codecInputs(ctx, n) {
+		named, ok := types.Unalias(pointee(sink.from)).(*types.Named)
+		if ok && f.has(named.Obj().Pos()) && sink.function != nil && sink.function.Pkg().Name() == "xml" && !containsAny(sink.callee, []string{"Unmarshal", "Decode"}) {
+			f.warn(sink.location(), provider.Serialized, "the XML element is named after the type")
+		}
+	}
+}
+
 func tagOf(node ast.Node) reflect.StructTag {
 	if field, ok := node.(*ast.Field); ok && field.Tag != nil {
 		tag, _ := strconv.Unquote(field.Tag.Value)
@@ -96,7 +118,7 @@ func (f *family) codecInputs(ctx context.Context, field *name) (inputs []flow) {
 	files := slices.Clone(audience)
 	for _, h := range audience { // a wrapper may be in a package that knows nothing of the type
 		for _, spec := range f.importsOf(h) {
-			if !spec.Frozen && f.listed()[spec.Dir] != nil && !slices.ContainsFunc(files, func(h *header) bool { return h.dir == spec.Dir }) {
+			if f.isOwn(spec.Folder) && !slices.ContainsFunc(files, func(h *header) bool { return h.dir == spec.Dir }) {
 				files = append(files, f.importable(spec.Dir)...)
 			}
 		}

@@ -26,7 +26,10 @@ func (a *analysis) inText(src *source, hit provider.Span, word string, about int
 	line := bytes.TrimSpace(content[bytes.LastIndexByte(content[:hit.Start], '\n')+1 : hit.Start])
 	c := src.chunkAt(hit.Start)
 	if literal, ok := stringAt(c, hit); ok {
-		if reason := a.reflects(src, literal, hit); reason != "" && (about.members() || literal.callee == "Lookup" && !about.onlyLocal) {
+		if reason := a.reflectsMember(src, literal, hit); reason != "" && about.members() {
+			return doubt(provider.Reflection, reason)
+		}
+		if reason := a.reflectsTop(src, literal, word); reason != "" && !about.onlyLocal {
 			return doubt(provider.Reflection, reason)
 		}
 		return r
@@ -39,6 +42,8 @@ func (a *analysis) inText(src *source, hit provider.Span, word string, about int
 		return doubt(provider.Reflection, "the linker reads this name")
 	case bytes.HasPrefix(line, []byte("//go:generate")) && bytes.ContainsAny(content[hit.Start-1:hit.Start], " =,") && isArgument(line, word):
 		return doubt(provider.Reflection, "a generator may read this name")
+	case !about.onlyLocal && inExpectedOutput(c, hit):
+		return doubt(provider.Reflection, "the example may print this name")
 	case src.errors != nil && (c == nil || c.broken) && !bytes.Contains(line, []byte("//")):
 		return doubt(provider.InParseError, "the code around it has a syntax error")
 	}
@@ -61,8 +66,8 @@ func stringAt(c *chunk, hit provider.Span) (stringLiteral, bool) {
 	return stringLiteral{}, false
 }
 
-// reflects says why a word in a string may be read as a member's name, if it may.
-func (a *analysis) reflects(src *source, literal stringLiteral, hit provider.Span) string {
+// reflectsMember says why a word in a string may be read as a member's name, if it may.
+func (a *analysis) reflectsMember(src *source, literal stringLiteral, hit provider.Span) string {
 	span, content := src.span(literal), src.file.Bytes()
 	before, word := string(content[span.Start:hit.Start]), string(content[hit.Start:hit.End])
 	isPath := !slices.ContainsFunc(strings.Split(strings.Trim(literal.Value, "\"`"), "."), func(part string) bool { return !token.IsIdentifier(part) })
@@ -74,12 +79,39 @@ func (a *analysis) reflects(src *source, literal stringLiteral, hit provider.Spa
 		return "a template may read this field or call this method"
 	case literal.isTag && (strings.HasSuffix(before, "=") || strings.HasSuffix(before, ":")):
 		return "a struct tag may refer to a field by this name"
-	case isPath && literal.callee == "Lookup" && src.holds(`"plugin"`):
-		return "a plugin's symbol is looked up by this name"
 	case isPath && a.usesReflection(src):
 		return "the package reaches members by name, through reflection"
 	}
 	return ""
+}
+
+// reflectsTop says why a string may be read as the name of a type or a function, if it may.
+func (a *analysis) reflectsTop(src *source, literal stringLiteral, word string) string {
+	text := strings.Trim(literal.Value, "\"`")
+	qualifier, rest, _ := strings.Cut(strings.TrimLeft(text, "*[]"), ".")
+	switch {
+	case text == word && literal.callee == "Lookup" && src.holds(`"plugin"`):
+		return "a plugin's symbol is looked up by this name"
+	case qualifier == word && token.IsIdentifier(rest) && (literal.callee == "Call" || literal.callee == "Go"):
+		return "a remote call names the type that serves it"
+	case rest == word && qualifier == strings.TrimSuffix(src.pkg, "_test") && (src.holds("%T") || src.holds("reflect.TypeOf")) &&
+		slices.ContainsFunc(a.declaredIn(src.dir, word), (*name).isType):
+		return "the string may be compared with the name of a type"
+	}
+	return ""
+}
+
+// inExpectedOutput reports whether a comment is what an example must print, and the
+// word stands where %T or %+v would print a name.
+func inExpectedOutput(c *chunk, hit provider.Span) bool {
+	if c == nil || !c.src.isTest {
+		return false
+	}
+	content := c.src.file.Bytes()
+	before, after := content[c.span.Start:hit.Start], content[hit.End:c.span.End]
+	return bytes.HasPrefix(before, []byte("func Example")) && bytes.Contains(before, []byte("utput:")) &&
+		(bytes.HasSuffix(before, []byte(".")) && containsAny(string(before), []string{"%T", "%#v"}) ||
+			bytes.HasPrefix(after, []byte(":")) && containsAny(string(before), []string{"%+v", "%#v"}))
 }
 
 // inAction reports whether text ends in the dot of a selector in {{ an action }}.
@@ -94,7 +126,7 @@ func (a *analysis) usesReflection(src *source) bool {
 		return a.reflective.Get(dir, func() bool { return slices.ContainsFunc(a.folder(dir), computesNames) })
 	}
 	return inFolder(src.dir) || slices.ContainsFunc(a.importsOf(src.header), func(i imported) bool {
-		return !i.Frozen && a.listed()[i.Dir] != nil && inFolder(i.Dir)
+		return a.isOwn(i.Folder) && inFolder(i.Dir)
 	})
 }
 
