@@ -397,19 +397,6 @@ func (r *resolver) accepts(s signature, call node) verdict {
 	return result
 }
 
-func (r *resolver) callType(call node) *tsType {
-	result := r.callResult(call)
-	var operators []node
-	for n := call.Field("function"); n.Exists() && n != callee(call); n = n.LastChild() {
-		operators = append(operators, n)
-	}
-	for _, operator := range slices.Backward(operators) {
-		inner := result
-		result = r.operatorType(operator, func() *tsType { return inner })
-	}
-	return result
-}
-
 func (r *resolver) callResult(call node) *tsType {
 	if specifier, dynamic, ok := importedSpecifier(call); ok {
 		return r.importType(call, specifier, dynamic)

@@ -23,7 +23,9 @@ func (r *resolver) typeOf(n node) *tsType {
 	case "":
 		return booleanType // a JSX attribute without a value
 	case "object":
-		return structureOf(n)
+		if !n.ChildOfKind("spread_element").Exists() {
+			return structureOf(n)
+		}
 	case "arrow_function", "function_expression", "generator_function":
 		return functionOf(n)
 	case "update_expression":
@@ -33,7 +35,29 @@ func (r *resolver) typeOf(n node) *tsType {
 	case "jsx_element", "jsx_self_closing_element", "meta_property":
 		return foreign(brief(n))
 	}
-	return r.expressions.Get(r.Task, n, binder.CutType, func() *tsType { return r.infer(n) })
+	return r.expressions.Get(r.Task, n, binder.CutType, func() *tsType {
+		t := r.infer(n)
+		for _, operator := range slices.Backward(swallowedOperators(n)) {
+			last := t
+			t = r.operatorType(operator, func() *tsType { return last })
+		}
+		return t
+	})
+}
+
+// spreadType makes a union of a literal that spreads one. Each alternative has
+// the types of the spreads as its Args.
+func (r *resolver) spreadType(literal node) *tsType {
+	const maxAlternatives = 64
+	sources := r.spreadsOf(structureOf(literal))
+	for i, source := range sources {
+		if count := len(r.apparent(source)); count > 1 && count <= maxAlternatives {
+			return r.each(source, func(alt *tsType) *tsType {
+				return &tsType{Form: binder.Structure, Node: literal, Args: slices.Concat(sources[:i], []*tsType{alt}, sources[i+1:])}
+			})
+		}
+	}
+	return structureOf(literal)
 }
 
 func (r *resolver) infer(n node) *tsType {
@@ -47,7 +71,9 @@ func (r *resolver) infer(n node) *tsType {
 	case "member_expression", "nested_identifier", "subscript_expression":
 		return r.narrowed(n, r.accessType(n))
 	case "call_expression", "new_expression":
-		return r.callType(n)
+		return r.callResult(n)
+	case "object":
+		return r.spreadType(n)
 	case "class":
 		return r.declaredType(classDecl(n))
 	case "array":
@@ -60,7 +86,7 @@ func (r *resolver) infer(n node) *tsType {
 	case "satisfies_expression", "jsx_expression", "instantiation_expression":
 		return r.typeOf(n.Child(0))
 	case "non_null_expression":
-		return r.nonNull(r.typeOf(n.Child(0)))
+		return r.nonNull(r.typeOf(operand(n.Child(0))))
 	case "sequence_expression", "assignment_expression":
 		return r.typeOf(n.LastChild())
 	case "spread_element":

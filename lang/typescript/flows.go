@@ -125,18 +125,30 @@ func (w *flowWalk) relate(from, to *tsType, depth int) {
 	if from == to || depth > flowDepth || !w.Step() || from.Form != binder.Unknown && from.Equal(to) {
 		return
 	}
-	targets := w.apparent(to)
-	for _, source := range w.apparent(from) {
+	sources, targets := w.apparent(from), w.apparent(to)
+	for _, source := range sources {
 		if isScalar(source) {
 			w.relateKey(source, targets)
 			continue
 		}
 		for _, target := range w.targetsFor(source, targets) {
+			// A cast, or narrowing that was not followed, may have ruled an alternative out.
+			if (len(sources) > 1 || depth > 0) && !w.overlap(source, target, len(sources) > 1) {
+				continue
+			}
 			if w.isNew(source, target) {
 				w.relateOne(source, target, depth)
 			}
 		}
 	}
+}
+
+func (w *flowWalk) overlap(source, target *tsType, isAlternative bool) bool {
+	if isAlternative && (source.Form == binder.Foreign || target.Form == binder.Foreign) {
+		return false
+	}
+	isCast := wrapped(w.site).Parent().Is("as_expression", "type_assertion")
+	return w.fits(source, target) != no || (isCast || !isAlternative) && w.fits(target, source) != no
 }
 
 // relateKey records a string that becomes a key away from where it is written.
@@ -164,6 +176,9 @@ func (w *flowWalk) targetsFor(source *tsType, targets []*tsType) []*tsType {
 		return nominal
 	}
 	fitting := slices.DeleteFunc(slices.Clone(targets), func(t *tsType) bool { return w.fits(source, t) == no })
+	if sure := slices.DeleteFunc(slices.Clone(fitting), isOpaque); len(sure) > 0 {
+		return sure
+	}
 	if len(fitting) == 0 && w.site.Parent().Is("as_expression", "type_assertion") {
 		return slices.DeleteFunc(targets, func(t *tsType) bool { return w.fits(t, source) == no })
 	}

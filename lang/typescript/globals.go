@@ -167,3 +167,50 @@ func mayHoldGlobalBlock(n node) bool {
 	return n.Is("program", "ambient_declaration", "module") || n.Parent().Is("module") ||
 		n.Is("if_statement") && strings.HasPrefix(n.Text(), "global")
 }
+
+// isGrafted reports whether a member is added to a type that is declared outside the repository.
+func (r *resolver) isGrafted(d *decl) bool {
+	owner := d.Node.Parent().Parent()
+	return has(d, property) && owner.Is("interface_declaration") && r.extendsOutside(owner)
+}
+
+// graftedNames returns the names of all such members.
+func (r *resolver) graftedNames() map[string]bool {
+	return r.grafts.Get(r.Task, struct{}{}, nil, func() map[string]bool {
+		names := map[string]bool{}
+		for _, root := range r.SyntaxOfAll(r.filesSaying("global {", "declare module", "declare namespace")) {
+			for n := range root.Walk(func(n node) bool { return !isFunction(n) && !n.Is("interface_declaration") }) {
+				if n.Is("interface_declaration") && r.extendsOutside(n) {
+					for _, d := range members.Of(n.Field("body")).Decls {
+						names[d.Name] = true
+					}
+				}
+			}
+		}
+		return names
+	})
+}
+
+// extendsOutside reports whether an interface merges with one whose declaration is not at hand.
+func (r *resolver) extendsOutside(owner node) bool {
+	if !r.Listed(owner.Path()) {
+		return false
+	}
+	for outer := range owner.Ancestors() {
+		if isGlobalBlock(outer) {
+			return isPlatformInterface(owner)
+		}
+		if specifier, quoted := stringValue(outer.Field("name")); quoted && isNamespace(outer) {
+			return len(r.moduleNamed(outer, specifier).decls) == 0
+		}
+	}
+	return r.isScript(owner.Root()) && isPlatformInterface(owner)
+}
+
+// isPlatformInterface guesses, on the safe side, whether a global interface is one of the platform's.
+func isPlatformInterface(declaration node) bool {
+	name := declaration.Field("name").Text()
+	return slices.Contains([]string{"NodeJS", "Express", "jest", "Cypress", "Chai", "React"}, declaration.Enclosing("internal_module").Field("name").Text()) || strings.HasPrefix(name, "HTML") || strings.HasPrefix(name, "SVG") ||
+		strings.HasSuffix(name, "Event") || strings.HasSuffix(name, "Map") || strings.HasSuffix(name, "Scope") || strings.HasPrefix(name, "ImportMeta") ||
+		slices.Contains([]string{"Window", "Document", "Element", "Node", "Navigator", "Request", "Response", "Storage", "Performance", "EventTarget"}, name)
+}

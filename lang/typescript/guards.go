@@ -10,7 +10,9 @@ import (
 
 // when returns what is left of t where a condition has come out as truth.
 func (f *narrowing) when(t *tsType, condition node, truth bool) *tsType {
-	condition = bare(condition)
+	for condition.Is("parenthesized_expression") {
+		condition = condition.Child(0)
+	}
 	if !f.Enter() {
 		return t
 	}
@@ -46,8 +48,13 @@ func (f *narrowing) when(t *tsType, condition node, truth bool) *tsType {
 			return f.whenPresent(t, name, truth)
 		}
 	}
+	if swallowed := swallowedOperators(condition); len(swallowed) == 1 && swallowed[0].Field("operator").Is("!") {
+		truth = !truth
+	} else if len(swallowed) > 0 {
+		return t
+	}
 	if condition.Is("call_expression") {
-		return f.whenCalled(t, condition, truth != condition.Field("function").Is("unary_expression"))
+		return f.whenCalled(t, condition, truth)
 	}
 	return f.whenTag(t, condition, func(tag *tsType) bool { return canBe(tag, truth) })
 }
@@ -55,7 +62,8 @@ func (f *narrowing) when(t *tsType, condition node, truth bool) *tsType {
 // whenAliased follows const isRound = shape.kind === "circle".
 func (f *narrowing) whenAliased(t *tsType, name node, truth bool) *tsType {
 	for _, d := range f.lookup(name, name.Text(), valueSpace).decls {
-		if d.Kind == provider.Constant && d.Node.Field("name") == d.Ident && f.variable != nil && f.variable.Scope.Contains(d.Node) && d.Node.End() < name.Start() {
+		if d.Kind == provider.Constant && d.Node.Field("name") == d.Ident && f.variable != nil && f.variable.Scope.Contains(d.Node) &&
+			(f.variable.Kind == provider.Constant || !slices.ContainsFunc(usesOf(f.variable), isAssigned)) && d.Node.End() < name.Start() {
 			return f.when(t, d.Node.Field("value"), truth)
 		}
 	}

@@ -246,16 +246,19 @@ func (r *resolver) supertypes(t *tsType) (supers []*tsType) {
 	case binder.Structure:
 		return r.spreadsOf(t)
 	case binder.Instance, binder.Static:
-		for _, part := range r.merged(t.Decl) {
-			supers = append(supers, r.extended(t, part)...)
-		}
+		return r.supers.Get(r.Task, t, []*tsType{binder.CutType}, func() []*tsType {
+			for _, part := range r.merged(t.Decl) {
+				supers = append(supers, r.extended(t, part)...)
+			}
+			return slices.Clip(supers)
+		})
 	}
 	return supers
 }
 
 func (r *resolver) spreadsOf(t *tsType) (sources []*tsType) {
-	if !t.Node.Is("object") && !isTag(t.Node) {
-		return nil
+	if len(t.Args) > 0 || !t.Node.Is("object") && !isTag(t.Node) {
+		return t.Args
 	}
 	for n := range t.Node.Children() {
 		if n.Is("jsx_expression") {
@@ -273,6 +276,9 @@ func (r *resolver) extended(t *tsType, part *decl) (supers []*tsType) {
 	if part.Kind == provider.Trait && t.Form == binder.Instance {
 		for base := range part.Node.ChildOfKind("extends_type_clause").Children() {
 			supers = append(supers, r.under(base, r.envAt(t, base, nil)))
+		}
+		if r.extendsOutside(part.Node) {
+			supers = append(supers, foreign(part.Name))
 		}
 		return supers
 	}
@@ -364,10 +370,22 @@ func (r *resolver) envAt(owner *tsType, member node, self *tsType) binder.Env {
 
 // namesOf returns the names of a type's members, and whether it may have others.
 func (r *resolver) namesOf(t *tsType) (names []string, open bool) {
-	if isOpaque(t) || !r.Enter() {
+	list := r.names.Get(r.Task, t, nameList{open: true}, func() (list nameList) {
+		list.names, list.open = r.listNames(t)
+		return list
+	})
+	return list.names, list.open
+}
+
+type nameList struct {
+	names []string
+	open  bool
+}
+
+func (r *resolver) listNames(t *tsType) (names []string, open bool) {
+	if isOpaque(t) {
 		return nil, true
 	}
-	defer r.Leave()
 	seen := map[string]bool{}
 	add := func(name string) {
 		if !seen[name] {

@@ -50,7 +50,9 @@ func (r *resolver) narrowed(n node, declared *tsType) *tsType {
 		return declared
 	}
 	if path := pathOf(n); path != "" {
-		return r.narrowing(n, path, declared).at(n)
+		if t := r.narrowing(n, path, declared).at(n); t == declared || len(r.apparent(t)) > 0 || n.FieldName() != "object" {
+			return t
+		}
 	}
 	return declared
 }

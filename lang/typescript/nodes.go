@@ -53,7 +53,11 @@ func isCall(n node) bool { return n.Is("call_expression", "new_expression") }
 // bare returns the expression inside parentheses and non-null assertions.
 func bare(n node) node {
 	for n.Is("parenthesized_expression", "non_null_expression") {
-		n = n.Child(0)
+		if n.Is("non_null_expression") {
+			n = operand(n.Child(0))
+		} else {
+			n = n.Child(0)
+		}
 	}
 	return n
 }
@@ -147,8 +151,7 @@ func importedSpecifier(n node) (specifier string, dynamic, ok bool) {
 	return specifier, function == "import", ok
 }
 
-// callee returns what a call calls. With type arguments, the grammar reads
-// await f<T>() as (await f)<T>(), and likewise for other operators.
+// callee returns what a call calls.
 func callee(call node) node {
 	switch {
 	case call.Is("new_expression"):
@@ -156,11 +159,34 @@ func callee(call node) node {
 	case isTag(call):
 		return call.Field("name")
 	}
-	function := call.Field("function")
-	for function.Is("await_expression", "unary_expression", "binary_expression") {
-		function = function.LastChild()
+	return operand(call.Field("function"))
+}
+
+// operand mends a fault of the grammar, which reads await f<T>() as (await f)<T>()
+// and a && b!.c as (a && b)!.c. It returns the last operand: f, or b.
+func operand(n node) node {
+	for n.Is("await_expression", "unary_expression", "binary_expression") {
+		n = n.LastChild()
 	}
-	return function
+	return n
+}
+
+// swallowedOperators returns the operators that [operand] passes over at the start
+// of a whole chain of calls and accesses, and that really apply to its result.
+func swallowedOperators(n node) (operators []node) {
+	inChain := func(n node) bool {
+		return n.Is("member_expression", "subscript_expression", "call_expression", "non_null_expression")
+	}
+	if !inChain(n) || inChain(n.Parent()) && n.Parent().Child(0) == n {
+		return nil
+	}
+	for inChain(n) {
+		n = n.Child(0)
+	}
+	for ; n != operand(n); n = n.LastChild() {
+		operators = append(operators, n)
+	}
+	return operators
 }
 
 // calleeName returns the last name of what a call calls.

@@ -222,7 +222,9 @@ func (r *resolver) mappedValue(t, key *tsType) *tsType {
 }
 
 func (r *resolver) mappedKeys(t *tsType) []*tsType {
-	return r.apparent(r.under(mappedClause(t).Field("type"), t.Env))
+	return r.keys.Get(r.Task, t, []*tsType{binder.CutType}, func() []*tsType {
+		return r.apparent(r.under(mappedClause(t).Field("type"), t.Env))
+	})
 }
 
 // mappedIndex returns the value of a mapped type whose keys are not a closed set.
@@ -241,7 +243,7 @@ func (r *resolver) mappedMember(t *tsType, name string) (found binder.Found) {
 	clause := mappedClause(t)
 	if source := r.keySource(clause.Field("type")); source.Exists() {
 		found = r.find(r.under(source, t.Env), name)
-		if !clause.Field("type").Is("index_type_query") && r.fitsSome(stringLiteral(name), r.under(clause.Field("type"), t.Env)) == no {
+		if !clause.Field("type").Is("index_type_query") && isEmpty(r.keyedMember(r.mappedKeys(t), name)) {
 			found = binder.Found{}
 		}
 	} else {

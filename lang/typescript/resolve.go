@@ -320,14 +320,16 @@ func (r *resolver) accessUse(site binder.Site, access node) binder.Use {
 	if strings.HasPrefix(site.Name, "#") && site.IsName {
 		return r.privateUse(site, role)
 	}
-	if space := spaceAt(access); space != valueSpace {
+	if space := spaceAt(access); space != valueSpace && site.Name == "default" {
+		return site.Unrelated()
+	} else if space != valueSpace {
 		found := r.entity(access, space)
 		if !found.exists() && isJavaScript(access) {
 			found = r.entity(access, lexicalSpaces)
 		}
 		return found.use(site, role)
 	}
-	if site.Name == "prototype" || access.Text() == "module.exports" {
+	if site.Name == "prototype" || site.Name == "default" && r.typeOf(access.Field("object")).Form == binder.Module || access.Text() == "module.exports" {
 		return site.External(role, builtInMember)
 	}
 	object, _ := accessed(access)
@@ -402,32 +404,6 @@ func (r *resolver) isBuiltIn(receiver *tsType, name string) bool {
 	}))
 }
 
-// isGrafted reports whether a member is added to a type that is declared outside the repository.
-func (r *resolver) isGrafted(d *decl) bool {
-	owner := d.Node.Parent().Parent()
-	if !has(d, property) || !owner.Is("interface_declaration") {
-		return false
-	}
-	for outer := range owner.Ancestors() {
-		if isGlobalBlock(outer) {
-			return isPlatformInterface(owner)
-		}
-		if specifier, quoted := stringValue(outer.Field("name")); quoted && isNamespace(outer) {
-			module := r.moduleNamed(outer, specifier)
-			return len(module.decls) == 0 || !r.Listed(module.decls[0].Node.Path())
-		}
-	}
-	return r.isScript(owner.Root()) && isPlatformInterface(owner)
-}
-
-// isPlatformInterface guesses, on the safe side, whether a global interface is one of the platform's.
-func isPlatformInterface(declaration node) bool {
-	name := declaration.Field("name").Text()
-	return declaration.Enclosing("internal_module", "module").Exists() || strings.HasPrefix(name, "HTML") || strings.HasPrefix(name, "SVG") ||
-		strings.HasSuffix(name, "Event") || strings.HasSuffix(name, "Map") || strings.HasSuffix(name, "Scope") || strings.HasPrefix(name, "ImportMeta") ||
-		slices.Contains([]string{"Window", "Document", "Element", "Node", "Navigator", "Request", "Response", "Storage", "Performance", "EventTarget"}, name)
-}
-
 // mayBeMember reports whether a member access on an unknown receiver could mean d.
 func (r *resolver) mayBeMember(d *decl, site binder.Site) bool {
 	switch {
@@ -455,6 +431,20 @@ func (r *resolver) memberDeclaration(site binder.Site, d *decl) binder.Use {
 	return use
 }
 
+// sharedInUnion finds a member that every alternative has in {a: 1} | {a: 2}: it is one member of the union.
+func (r *resolver) sharedInUnion(alternative node, name string) binder.Found {
+	union := alternative.Parent()
+	for union.Parent().Is("union_type") {
+		union = union.Parent()
+	}
+	if slices.ContainsFunc(r.force(r.written(union)).Alternatives(), func(alt *tsType) bool { return len(r.find(alt, name).Members) == 0 }) {
+		return binder.Found{}
+	}
+	found := r.find(r.written(union), name)
+	found.Members = slices.DeleteFunc(found.Members, func(m binder.Member) bool { return !r.Listed(m.Decl.Node.Path()) })
+	return found
+}
+
 // declaredWith finds the members that a member's declaration shows it to be one with.
 func (r *resolver) declaredWith(d *decl) (found binder.Found) {
 	body := d.Node.Parent()
@@ -463,6 +453,9 @@ func (r *resolver) declaredWith(d *decl) (found binder.Found) {
 		if !strings.HasPrefix(d.Name, "#") {
 			found = found.Join(r.inherited(owner, d.Name))
 		}
+	}
+	if body.Is("object_type") && body.Parent().Is("union_type") {
+		found = found.Join(r.sharedInUnion(body, d.Name))
 	}
 	if body.Is("object") || isTag(body) {
 		for _, expected := range r.expectedLiteral(body, body.Start()) {

@@ -2,6 +2,7 @@ package typescript
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/provider"
@@ -163,7 +164,7 @@ func (r *resolver) literalTypeUse(site binder.Site, literal node) binder.Use {
 	switch parent := literal.Parent(); parent.Kind() {
 	case "lookup_type":
 		if parent.Child(1) == literal {
-			return r.memberUse(site, r.written(parent.Child(0)), provider.Read)
+			return r.memberUse(site, r.testedType(parent.Child(0)), provider.Read)
 		}
 	case "conditional_type":
 		if field := literal.FieldName(); field == "left" || field == "right" {
@@ -186,13 +187,24 @@ func (r *resolver) literalTypeUse(site binder.Site, literal node) binder.Use {
 	return site.Mention()
 }
 
+// testedType returns a type with what the conditions around it have shown: the second T in T extends A ? T["a"] : never is an A.
+func (r *resolver) testedType(n node) *tsType {
+	t := r.written(n)
+	for outer := range n.Ancestors() {
+		if outer.Is("conditional_type") && outer.Field("consequence").Contains(n) && outer.Field("left").Text() == n.Text() {
+			t = intersectionOf(t, r.written(outer.Field("right")))
+		}
+	}
+	return t
+}
+
 func (r *resolver) typeArgumentUse(site binder.Site, generic node, position int) binder.Use {
 	proven, possible := r.keysAt(generic, position, site.Name)
 	if len(proven) > 0 {
 		return site.Binds(provider.Read, proven...)
 	}
 	doubt := site.Doubts(provider.Read, provider.Reflection, "the string may be a key of another type argument")
-	if possible.Unknown != "" && slices.Contains([]string{"Pick", "Omit"}, generic.Field("name").Text()) {
+	if possible.Unknown != "" && (strings.Contains(generic.Field("name").Text(), "Pick") || strings.Contains(generic.Field("name").Text(), "Omit")) {
 		return site.Unless(doubt, func(d *decl) bool { return has(d, property) })
 	}
 	if decls := possible.Decls(); len(decls) > 0 && len(site.About) > 0 {
@@ -222,7 +234,9 @@ func (r *resolver) keysAt(generic node, position int, name string) (proven []*de
 	for i, arg := range args {
 		if i != position {
 			proven = append(proven, r.keysNamed(arg, name)...)
-			possible = possible.Join(r.find(arg, name))
+			if possible = possible.Join(r.find(arg, name)); isTypeParameter(arg) && len(possible.Members) == 0 {
+				possible.Unknown = "it is a type parameter"
+			}
 		}
 	}
 	if owner != nil && position < len(params) && owner.Kind == provider.TypeAlias {

@@ -351,6 +351,9 @@ func (k *kinship) follow(f flow) {
 		return
 	}
 	from, to := k.find(f.from, k.name), k.find(f.to, k.name)
+	if f.site == f.from.Node && len(k.ownMembers(f.from, k.name)) == 0 {
+		return // what a literal spreads is a flow of its own
+	}
 	gives, takes := slices.ContainsFunc(from.Decls(), k.includes), slices.ContainsFunc(to.Decls(), k.includes)
 	switch {
 	case (gives || takes) && len(from.Members) > 0 && len(to.Members) > 0:

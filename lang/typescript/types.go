@@ -391,6 +391,9 @@ func (r *resolver) insideForeign(t *tsType, name string) *tsType {
 	if t.Form == binder.Unknown {
 		return t
 	}
+	if name != "" && r.graftedNames()[name] {
+		return binder.UnknownType("it may be the %s that the repository adds to a type from outside", name)
+	}
 	switch name {
 	case "json":
 		return parsedType

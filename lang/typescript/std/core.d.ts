@@ -70,6 +70,11 @@ type SyntaxError = Error;
 declare var JSON: { parse(text: string, reviver?: (key: string, value: any) => any): any; stringify(value: unknown, replacer?: ((key: string, value: any) => unknown) | string[] | null, space?: unknown): string };
 declare var console: { [method: string]: (...values: unknown[]) => void };
 declare function structuredClone<T>(value: T, options?: unknown): T;
+interface Date { getTime(): number; valueOf(): number; toISOString(): string; getFullYear(): number }
+declare var Date: { new (...parts: unknown[]): Date; now(): number; parse(text: string): number; UTC(...parts: number[]): number; prototype: Date };
+declare var Math: { PI: number; E: number; [name: string]: (...values: number[]) => number };
+declare var Infinity: number;
+declare var NaN: number;
 declare function parseInt(text: string, radix?: number): number;
 declare function parseFloat(text: string): number;
 declare function setTimeout<A extends any[]>(run: (...args: A) => unknown, delay?: number, ...args: A): Timer;
@@ -148,6 +153,8 @@ declare var Map: { new <K, V>(entries?: Iterable<[K, V]> | null): Map<K, V>; gro
 interface WeakMap<K, V> { get(key: K): V; set(key: K, value: V): this; has(key: K): boolean; delete(key: K): boolean }
 declare var WeakMap: { new <K, V>(entries?: Iterable<[K, V]> | null): WeakMap<K, V> };
 interface Set<T> extends Iterable<T> {
+  union<U>(other: Iterable<U>): Set<T | U>; intersection(other: unknown): Set<T>; difference(other: unknown): Set<T>; symmetricDifference<U>(other: Iterable<U>): Set<T | U>;
+  isSubsetOf(other: unknown): boolean; isSupersetOf(other: unknown): boolean; isDisjointFrom(other: unknown): boolean;
   size: number; add(item: T): this; has(item: T): boolean; delete(item: T): boolean; clear(): void;
   forEach(visit: (item: T, same: T, all: Set<T>) => void, self?: unknown): void;
   keys(): IterableIterator<T>; values(): IterableIterator<T>; entries(): IterableIterator<[T, T]>;
