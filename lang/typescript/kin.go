@@ -182,12 +182,26 @@ func (r *resolver) namedAfter(d *decl) (imports []*decl) {
 			} else if other.Node.Is("import_clause", "import_require_clause") {
 				source = r.original(meaning{decls: []*decl{other}}, lexicalSpaces)
 			}
-			if d.In(source.decls) {
+			if d.In(source.decls) && isEdited(d) == isEdited(other) {
 				imports = append(imports, other)
 			}
 		}
 	}
 	return imports
+}
+
+// isEdited reports whether a plan wrote a declaration's name. An import that
+// had the new name all along is no tie that the plan made.
+func isEdited(d *decl) bool {
+	_, edits := d.Node.File().Base()
+	growth := 0
+	for _, edit := range edits {
+		if start := edit.Start + growth; start <= d.Offset && d.Offset < start+len(edit.Text) {
+			return true
+		}
+		growth += len(edit.Text) - (edit.End - edit.Start)
+	}
+	return false
 }
 
 // factoryHazards lists the JSX that is compiled to calls of a renamed function, such as h.
