@@ -219,6 +219,11 @@ func (s solver) callType(call node) *ty {
 				sig.solveBounds()
 			}
 		}
+		for _, v := range sig.vars {
+			if found := sig.env.Lookup(v); found == nil || found == hole {
+				sig.env = sig.env.With(v, binder.UnknownType("%s", hole.Text)) // its own hole, which refine fills everywhere
+			}
+		}
 		results = append(results, sig.finish())
 	}
 	if found.foreign != nil {

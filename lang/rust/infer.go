@@ -50,7 +50,12 @@ func (s solver) infer(n node) *ty {
 		return s.stdType("Array", fill(hole, s.commonType(elements)))
 	case "return_expression", "break_expression", "continue_expression":
 		return binder.NeverType
-	case "unit_expression", "assignment_expression", "compound_assignment_expr", "while_expression", "for_expression":
+	case "assignment_expression":
+		if n.Field("left").Text() == ".." { // how the grammar reads ..=end
+			return s.stdType("Range", s.typeOf(n.Field("right")))
+		}
+		return unit
+	case "unit_expression", "compound_assignment_expr", "while_expression", "for_expression":
 		return unit
 	default:
 		if t := s.literalType(n); t != nil {

@@ -234,17 +234,3 @@ func hasFixedKey(d *decl, owner node) bool {
 		d.Kind == provider.Variant && (says(owner, "untagged") || says(d.Node, "untagged", "other"))
 }
 
-// Check implements [binder.Rules].
-func (rules *rules) Check(t *binder.Task, site binder.Site) []provider.Problem {
-	r, n := resolver{t, rules}, site.Node
-	problem := func(message string) []provider.Problem {
-		return []provider.Problem{{Span: site.Span, Message: message}}
-	}
-	if isString(n.Parent()) && strings.HasSuffix(textOf(n.File())[:site.Span.Start], "{r#") {
-		return problem("a format string cannot capture a raw identifier")
-	}
-	if n.FieldName() == "name" && n.Parent().Is("mod_item") && len(r.bodiesOf(n.Parent())) == 0 {
-		return problem("the module has no file")
-	}
-	return nil
-}

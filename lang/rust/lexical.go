@@ -20,7 +20,11 @@ func (r resolver) lexical(at node, name string, space binder.Space) meaning {
 	if m := w.outwards(at); m.exists() {
 		return m
 	}
-	if m := r.prelude(at, name, space&^locals); m.exists() {
+	if m := r.prelude(at, name, space&^locals); len(m.decls) > 0 {
+		return m
+	} else if space == macros && w.author != nil && spellsAttribute(w.author.definition, "local_inner_macros") {
+		return r.within(modulesMeaning(r.cratesOf(w.author.definition)), name, macros, at)
+	} else if m.exists() {
 		return m
 	}
 	return w.guess
@@ -215,15 +219,12 @@ func (r resolver) isBinding(d *decl) bool {
 // constantAt returns the constant, unit struct or variant that a lone name in a
 // pattern matches against. Where that cannot be seen, capitals decide.
 func (r resolver) constantAt(ident node) meaning {
-	if ident.Is("shorthand_field_identifier") {
+	if ident.Is("shorthand_field_identifier") || ident.Parent().Is("ref_pattern", "mut_pattern") {
 		return meaning{}
 	}
 	m := r.segment(ident, values)
 	plain := r.unalias(m, values)
-	if len(plain.decls) == 0 && isCapitalized(nameOf(ident)) && (m.exists() || !isIrrefutable(ident)) {
-		if !m.exists() {
-			m.unknown = "it is written like a constant, but none was found"
-		}
+	if len(plain.decls) == 0 && isCapitalized(nameOf(ident)) && (!m.guessed || !isIrrefutable(ident)) {
 		return m
 	}
 	if len(plain.decls) == 0 || plain.decls[0].Kind == provider.Function {

@@ -27,6 +27,8 @@ type lookup struct {
 	// foreign is the type, whose source is not at hand, that has the member.
 	foreign *ty
 	unknown string
+	// ambiguous is set where two members certainly apply, which the compiler refuses.
+	ambiguous bool
 }
 
 func (l lookup) meaning() meaning {
@@ -41,15 +43,22 @@ func (l lookup) meaning() meaning {
 }
 
 func (l lookup) join(other lookup) lookup {
-	return lookup{slices.Concat(l.members, other.members), cmp.Or(l.foreign, other.foreign), cmp.Or(l.unknown, other.unknown)}
+	return lookup{
+		members:   slices.Concat(l.members, other.members),
+		foreign:   cmp.Or(l.foreign, other.foreign),
+		unknown:   cmp.Or(l.unknown, other.unknown),
+		ambiguous: l.ambiguous || other.ambiguous,
+	}
 }
 
 // isSealed reports whether no value of one of our types can come out of a type.
 func (r resolver) isSealed(t *ty) bool {
 	return !has(t, func(part *ty) bool {
-		return isUnknown(part) || isAbstract(part) || part.Node.Exists() || part.Form == binder.Instance && r.isOurs(part.Decl)
+		return isUnknown(part) || isAbstract(part) || part.Node.Exists() || r.isOurType(part)
 	})
 }
+
+func (r resolver) isOurType(t *ty) bool { return t.Form == binder.Instance && r.isOurs(t.Decl) }
 
 // foreignResult is the type of something that is got from a foreign value.
 func (r resolver) foreignResult(from *ty, inputs ...*ty) *ty {
@@ -211,6 +220,8 @@ type probe struct {
 	solver
 	name       string
 	candidates []*decl
+	// isPath is set for Type::name, which neither borrows nor dereferences.
+	isPath bool
 	// pattern gives the type that a candidate wants, in terms of its owner's parameters.
 	pattern func(*decl) *ty
 	// doubtful are the members that came first, but only may apply.
@@ -227,7 +238,7 @@ func (s solver) method(receiver *ty, name string) lookup {
 	find := func(regions []string) (lookup, bool) {
 		p := probe{solver: s, name: name, pattern: func(d *decl) *ty { return s.receiverType(selfParameter(d.Node)) }}
 		p.candidates = slices.DeleteFunc(s.candidates(name, values, regions), func(d *decl) bool { return !selfParameter(d.Node).Exists() })
-		return p.run(steps, true)
+		return p.run(steps)
 	}
 	regions := s.searchedRegions(steps)
 	found, settled := find(regions)
@@ -270,7 +281,7 @@ func (s solver) importedRegions(regions []string) []string {
 }
 
 // run reports false if it found nothing.
-func (p *probe) run(steps []*ty, borrows bool) (lookup, bool) {
+func (p *probe) run(steps []*ty) (lookup, bool) {
 	for _, step := range steps {
 		switch {
 		case isUnknown(step):
@@ -278,15 +289,15 @@ func (p *probe) run(steps []*ty, borrows bool) (lookup, bool) {
 		case step.Form == binder.Union:
 			return eachVariant(step, func(t *ty) lookup {
 				inner, rest := *p, []*ty{t}
-				if borrows {
+				if !p.isPath {
 					rest = p.derefSteps(t)
 				}
-				found, _ := inner.run(rest, borrows)
+				found, _ := inner.run(rest)
 				return found
 			}), true
 		}
 		adjusted := []*ty{step}
-		if borrows {
+		if !p.isPath {
 			adjusted = append(adjusted, referenceTo(step, ""), referenceTo(step, "mut"))
 		}
 		for _, t := range adjusted {
@@ -303,7 +314,7 @@ func (p *probe) run(steps []*ty, borrows bool) (lookup, bool) {
 
 // isUndescribed reports whether a type of std has an inherent item of the name.
 func (p *probe) isUndescribed(t *ty) bool {
-	return t.Form == binder.Instance && isStd(t.Decl.Node) && stdTypeHas(t.Decl.Name, p.name)
+	return t.Form == binder.Instance && isStd(t.Decl.Node) && stdTypeHas(t.Decl.Name, p.name, p.isPath)
 }
 
 // try returns the members that certainly apply to a type.
@@ -363,9 +374,9 @@ func (p *probe) conclude(members []member) lookup {
 	first := members[0]
 	for _, other := range slices.Concat(p.doubtful, members[1:]) {
 		isVariant := other.verdict == yes && (isConditional(other.decl.Node) || isConditional(ownerOf(other.decl.Node)) ||
-			other.decl.Node.File() != first.decl.Node.File() || other.trait == nil && sameType(other.self, first.self))
+			other.trait == nil && first.trait == nil || other.trait != nil && first.trait != nil && other.trait.Decl.Name == first.trait.Decl.Name)
 		if !other.decl.Same(first.decl) && !isVariant && (p.isOurs(other.decl) || p.isOurs(first.decl)) {
-			return lookup{unknown: "more than one impl may give it a " + p.name}
+			return lookup{unknown: "more than one impl may give it a " + p.name, ambiguous: other.verdict == yes}
 		}
 	}
 	if self := peel(first.self); first.trait != nil && p.isOurs(first.decl) {
@@ -404,7 +415,8 @@ func (p *probe) giveUp(last *ty) (lookup, bool) {
 	switch {
 	case last.Form == binder.Foreign:
 		return p.beyond(last), false
-	case stdHas(p.name), slices.ContainsFunc(p.boundsOf(last), func(b *ty) bool { return b.Form == binder.Foreign }),
+	case stdHas(p.name), isCapitalized(p.name) && last.Form == binder.Instance && isStd(last.Decl.Node),
+		slices.ContainsFunc(p.boundsOf(last), func(b *ty) bool { return b.Form == binder.Foreign }),
 		last.Form == binder.Instance && !p.isOurs(last.Decl) && !isStd(last.Decl.Node):
 		return lookup{foreign: last}, false
 	}
@@ -443,7 +455,7 @@ func (r resolver) associated(n node, space binder.Space) lookup {
 	if len(variants.members) > 0 {
 		return variants
 	}
-	p := probe{solver: s, name: name, pattern: func(d *decl) *ty { return s.selfType(d.Node) }}
+	p := probe{solver: s, name: name, isPath: true, pattern: func(d *decl) *ty { return s.selfType(d.Node) }}
 	p.candidates = s.candidates(name, space, s.searchedRegions([]*ty{self}))
 	if self.Form == binder.Foreign {
 		self = &ty{Form: binder.Foreign, Text: self.Text} // a path does not dereference
@@ -451,7 +463,7 @@ func (r resolver) associated(n node, space binder.Space) lookup {
 	if self.Form == binder.Never {
 		return lookup{unknown: "it is the type !"}
 	}
-	found, _ := p.run([]*ty{self}, false)
+	found, _ := p.run([]*ty{self})
 	return found
 }
 

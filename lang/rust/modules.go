@@ -33,12 +33,15 @@ func moduleOf(n node) node {
 	return n
 }
 
+// maxForeignFile is the size past which a dependency's file is not worth its parse.
+const maxForeignFile = 300 << 10
+
 func (r resolver) read(name string) *provider.File {
 	if strings.HasPrefix(name, stdDir) {
 		return stdFiles()[name]
 	}
 	file, err := r.Read(name)
-	if err != nil {
+	if err != nil || len(file.Bytes()) > maxForeignFile && !r.Listed(file.Path()) {
 		return nil
 	}
 	return file
@@ -281,10 +284,12 @@ func (r resolver) externCrate(at node, name string) meaning {
 			return meaning{foreign: name}
 		case !declared:
 			return meaning{}
-		case dependency.Package == nil && r.knownCrate(dependency.PackageName).exists():
-			return r.knownCrate(dependency.PackageName)
 		case dependency.Package == nil:
-			return meaning{foreign: strings.ReplaceAll(dependency.PackageName, "-", "_")}
+			name = strings.ReplaceAll(dependency.PackageName, "-", "_")
+			if known := r.knownCrate(name); known.exists() {
+				return known
+			}
+			return meaning{foreign: name}
 		}
 		pkg = dependency.Package
 	}

@@ -183,7 +183,7 @@ func (r resolver) within(owner meaning, name string, space binder.Space, at node
 	}
 	for _, d := range owner.decls {
 		lists := r.listsOf(d)
-		if len(lists) == 0 && d.Kind == provider.Module {
+		if len(lists) == 0 && d.Kind == provider.Module && r.isOurs(d) {
 			m.unknown = "the file of the module " + d.Name + " was not found"
 		}
 		var found meaning
@@ -227,10 +227,17 @@ func (r resolver) inList(list node, name string, space binder.Space, from node) 
 	})
 }
 
+// maxForeignGlobs is how many modules of a dependency are searched for one name.
+// Crates of bindings re-export hundreds, and what is not found is simply foreign.
+const maxForeignGlobs = 6
+
 // throughGlobs looks in a list and then in what it imports with *. A name travels
 // only as far as every module on the way, in askers, can see it.
 func (r resolver) throughGlobs(list node, name string, space binder.Space, askers []node, seen map[node]bool) meaning {
-	if seen[list] || !r.Enter() {
+	if seen[list] || len(seen) >= maxForeignGlobs && !r.Listed(host(list).Path()) && !isStd(list) && !r.Listed(host(askers[len(askers)-1]).Path()) {
+		return meaning{}
+	}
+	if !r.Enter() {
 		return meaning{}
 	}
 	defer r.Leave()
@@ -245,9 +252,11 @@ func (r resolver) throughGlobs(list node, name string, space binder.Space, asker
 	if shadowed && !mayBeModule && !allConditional(entries.decls) {
 		return own
 	}
+	// Where a cfg leaves out the only entry, a glob takes its place.
+	mayBeAbsent := len(entries.decls) == 1 && hasAttribute(itemOf(entries.decls[0]), "cfg")
 	var globbed meaning
 	for _, glob := range r.entries(list, globName, markers).decls {
-		if !r.allSee(askers, glob) || shadowed && !mayBeModule && !hasAttribute(useOf(glob.Node), "cfg") && !isExpanded(glob.Node) {
+		if !r.allSee(askers, glob) || shadowed && !mayBeModule && !mayBeAbsent && !hasAttribute(useOf(glob.Node), "cfg") && !isExpanded(glob.Node) {
 			continue
 		}
 		source := r.globSource(glob.Node)
@@ -258,7 +267,7 @@ func (r resolver) throughGlobs(list node, name string, space binder.Space, asker
 		for _, d := range source.decls {
 			for _, inner := range r.listsOf(d) {
 				found := r.throughGlobs(inner, name, space, append(slices.Clip(askers), moduleOf(list)), seen)
-				if !r.isOurs(d) && (found.unknown != "" || !found.exists() && isStd(inner) && d.Kind == provider.Module) {
+				if !r.isOurs(d) && (found.unknown != "" || !found.exists() && d.Kind == provider.Module && (isStd(inner) || len(seen) >= maxForeignGlobs)) {
 					found = r.undescribed(d, name)
 				}
 				globbed = globbed.join(found)

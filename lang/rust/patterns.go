@@ -17,6 +17,9 @@ func (r resolver) localType(d *decl) *ty {
 		}
 		if hasHoles(t) && patternHolder(d.Ident).Is("let_declaration") {
 			t = s.refine(d, t)
+			if hasHoles(t) && !isUnknown(t) {
+				t = s.refine(d, t) // what the first round found may have holes of its own
+			}
 		}
 		return t
 	})
@@ -253,22 +256,33 @@ func (r resolver) usesOf(d *decl) (uses []node) {
 //	tanks.push(Tank::new());
 func (s solver) refine(d *decl, t *ty) *ty {
 	m := matcher{solver: s, coerces: true}
-	pattern := m.openHoles(t, d)
+	opened := map[*ty]*ty{}
+	pattern := m.openHoles(t, d, opened)
 	for _, use := range s.usesOf(d) {
-		if !m.isOpen(pattern) {
-			break
-		}
 		m.learnFromUse(use, pattern)
+	}
+	// The two ends of let (sender, receiver) = channel() have one hole.
+	for _, sibling := range scopes.Of(d.Scope).Decls {
+		if sibling.Space == locals && sibling.From == d.From && sibling != d && !isUnknown(t) && m.isOpen(pattern) {
+			theirs := m.openHoles(s.boundType(sibling.Ident), d, opened)
+			for _, use := range s.usesOf(sibling) {
+				m.learnFromUse(use, theirs)
+			}
+		}
 	}
 	return fill(t, m.result(pattern))
 }
 
-// openHoles replaces each hole with a new variable.
-func (m *matcher) openHoles(t *ty, near *decl) *ty {
+// openHoles replaces each hole with a variable. Holes that a call left are told apart
+// by their addresses.
+func (m *matcher) openHoles(t *ty, near *decl, variables map[*ty]*ty) *ty {
+	if v := variables[t]; v != nil && t != hole && t.Text == hole.Text {
+		return v
+	}
 	if isUnknown(t) {
 		v := &decl{Name: "_", Kind: provider.TypeParameter, Node: near.Node, Offset: provider.WholeFile - 1 - len(m.vars)}
-		m.vars = append(m.vars, v)
-		return parameterType(v)
+		m.vars, variables[t] = append(m.vars, v), parameterType(v)
+		return variables[t]
 	}
 	if !hasHoles(t) || !m.Enter() {
 		return t
@@ -277,7 +291,7 @@ func (m *matcher) openHoles(t *ty, near *decl) *ty {
 	opened := *t
 	opened.Args = make([]*ty, len(t.Args))
 	for i, arg := range t.Args {
-		opened.Args[i] = m.openHoles(arg, near)
+		opened.Args[i] = m.openHoles(arg, near, variables)
 	}
 	return &opened
 }
@@ -332,7 +346,7 @@ func (s solver) taint(d *decl, t *ty) *ty {
 		if use.Parent().Is("assignment_expression") {
 			related = append(related, s.typeOf(use.Parent().Field("right")))
 		}
-		if wanted := s.expected(use); !isUnknown(wanted) {
+		if wanted := s.expected(use); has(wanted, s.isOurType) {
 			related = append(related, wanted)
 		}
 		if slices.ContainsFunc(related, func(other *ty) bool {

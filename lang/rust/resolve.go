@@ -232,11 +232,11 @@ func (r resolver) pathSense(n node) sense {
 	s := sense{role: roleOf(whole), could: r.couldBeItemAt(n)}
 	switch outer := whole.Parent(); {
 	case whole.FieldName() == "macro", outer.Is("attribute") && whole.FieldName() == "":
-		if s.meaning = r.segment(n, macros); !s.exists() && outer.Is("attribute") {
-			s.foreign = "an attribute"
+		if s.meaning = r.segment(n, macros); len(s.decls) == 0 && outer.Is("attribute") {
+			s.meaning = meaning{foreign: "an attribute"}
 		}
 		s.could = func(d *decl) bool { return d.Space&macros != 0 }
-	case n.FieldName() == "name" && outer.Is("type_binding"), outer.Is("type_arguments") && whole.Next().Is("trait_bounds"):
+	case whole.FieldName() == "name" && outer.Is("type_binding"), outer.Is("type_arguments") && whole.Next().Is("trait_bounds"):
 		solver := r.solverAt(n)
 		bounds := solver.withSupertraits(hole, r.boundsAt(n.Enclosing("type_arguments").Parent()))
 		s.meaning, s.could = solver.inTraits(hole, bounds, nameOf(n), types).meaning(), isAssociated

@@ -46,13 +46,16 @@ func isStdType(t *ty, name string) bool {
 }
 
 // stdHas reports whether any type or trait of the real std has a method of a name.
-func stdHas(name string) bool { return strings.Contains(stdNames, " "+name+" ") }
+func stdHas(name string) bool {
+	return strings.Contains(stdNames, " "+name+" ") || strings.Contains(stdNames, "::"+name+" ")
+}
 
-// stdTypeHas reports whether a type of the real std has an inherent method of a name.
-func stdTypeHas(owner, name string) bool {
+// stdTypeHas reports whether a type of the real std has an inherent method of a
+// name or, for a path, any function.
+func stdTypeHas(owner, name string, isPath bool) bool {
 	_, rest, _ := strings.Cut(stdNames, "\n"+owner+":")
 	line, _, _ := strings.Cut(rest, "\n")
-	return strings.Contains(line, " "+name+" ")
+	return strings.Contains(line, " "+name+" ") || isPath && strings.Contains(line, "::"+name+" ")
 }
 
 // inStdModule looks in one of the modules at the root of std.

@@ -126,6 +126,15 @@ func hasAttribute(item node, names ...string) bool {
 		slices.ContainsFunc(names, func(name string) bool { return len(settings(item, name)) > 0 })
 }
 
+func spellsAttribute(item node, word string) bool {
+	for attribute := range attributesOf(item) {
+		if spells(attribute, word) {
+			return true
+		}
+	}
+	return false
+}
+
 // derivesOf returns the last names of the paths in an item's derive lists.
 func derivesOf(item node) (names []node) {
 	for _, derive := range settings(item, "derive") {

@@ -94,7 +94,7 @@ func (r resolver) attributeSenses(n node) []sense {
 		if after == "::" {
 			space = types
 		}
-		if m := withoutCrates(r.segment(n, space)); before != "::" && len(m.decls) > 0 {
+		if m := withoutCrates(r.segment(n, space)); before != "::" && m.exists() && m.unknown == "" {
 			return []sense{{meaning: m}}
 		}
 		s := sense{doubt: provider.InMacro, could: func(d *decl) bool { return d.Space&macros != 0 || d.Kind == provider.Module && after == "::" }}
@@ -122,7 +122,9 @@ func (r resolver) stringSenses(literal node, offset int, name string) []sense {
 	}
 	switch holder := tokenHolder(literal); {
 	case callee == "__format", callee == "__message" && (literal.Next().Exists() || r.editionAt(literal) >= "2021"):
-		if captured && !hasNamedArgument(literal.Parent(), name) {
+		if captured && hasNamedArgument(literal.Parent(), name) {
+			return []sense{{meaning: meaning{foreign: "a named argument of the format string"}}}
+		} else if captured {
 			return []sense{{meaning: r.lexical(literal, name, values|locals), doubt: provider.Unproven, could: r.couldBeItemAt(literal)}}
 		}
 	case callee == "__file", holder.Is("macro_invocation") && isInclude(holder):

@@ -81,7 +81,7 @@ func (s solver) boundsOf(t *ty) (bounds []*ty) {
 				bounds = append(bounds, s.Substitute(bound, traitEnv(t.Args[0], t.Args[1])))
 			}
 		}
-	case !isAbstract(t):
+	case !isAbstract(peel(t)):
 		return nil
 	}
 	for item := s.at; item.Exists() && t.Form != bounded; item = up(item) {

@@ -4,7 +4,8 @@ struct Iter<T>;
 impl<T> Iterator for Iter<T> { type Item = T; }
 impl<T> DoubleEndedIterator for Iter<T> {}
 impl<T> ExactSizeIterator for Iter<T> {}
-impl<T> Iter<&T> { fn as_slice(&self) -> &[T]; }
+impl<T> Iter<T> { fn as_slice(&self) -> &[T]; fn as_mut_slice(&mut self) -> &mut [T]; }
+impl<T> Iter<&mut T> { fn into_slice(self) -> &mut [T]; }
 impl Iter<char> { fn as_str(&self) -> &str; }
 
 #[derive(Clone)]

@@ -4,6 +4,8 @@
 
 mod collections;
 mod iter;
+mod known;
+mod macros;
 mod ops;
 mod pointers;
 mod primitive;

@@ -3,7 +3,7 @@
 # type. Usage: names.sh "$(rustc --print sysroot)/lib/rustlib/src/rust/library"
 set -eu
 {
-    echo '# The methods of the standard library, by type. Written by names.sh.'
+    echo '# The methods of the standard library, by type, with :: before those without self. Written by names.sh.'
     find "$1/core/src" "$1/alloc/src" "$1/std/src" -name '*.rs' ! -name tests.rs ! -path '*/sys/*' ! -path '*/intrinsics/*' |
         xargs awk '
         function merged(name) {
@@ -28,7 +28,8 @@ set -eu
         }
         /#\[unstable/ { unstable = 1 }
         /^ +(pub )?(const |unsafe )*fn [a-z]/ {
-            if (!unstable && ($1 == "pub" || owner == "traits") && match($0, /fn [a-z0-9_]+/)) print owner, substr($0, RSTART + 3, RLENGTH - 3)
+            if (!unstable && ($1 == "pub" || owner == "traits") && match($0, /fn [a-z0-9_]+/))
+                print owner, ($0 ~ /self|\($/ ? "" : "::") substr($0, RSTART + 3, RLENGTH - 3)
         }
         /^ *(pub |impl|fn |const |unsafe |type )/ { unstable = 0 }' |
         LC_ALL=C sort -u |

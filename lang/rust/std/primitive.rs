@@ -78,8 +78,8 @@ impl<T> IntoIterator for &Array<T> { type Item = &T; type IntoIter = Iter<&T>; }
 impl<T> IntoIterator for &mut Array<T> { type Item = &mut T; type IntoIter = Iter<&mut T>; }
 
 trait SliceIndex<T> { type Output; }
-impl<T> SliceIndex<T> for usize { type Output = T; }
-impl<T, N> SliceIndex<T> for Range<N> { type Output = [T]; }
+impl<T> SliceIndex<[T]> for usize { type Output = T; }
+impl<T, N> SliceIndex<[T]> for Range<N> { type Output = [T]; }
 
 struct Slice<T>;
 impl<T> Index<usize> for [T] { type Output = T; }
@@ -97,10 +97,10 @@ impl<T> [T] {
     fn repeat(&self, count: usize) -> Vec<T>;
     fn as_ptr(&self) -> Pointer<T>;
     fn as_mut_ptr(&mut self) -> Pointer<T>;
-    fn get<I>(&self, index: I) -> Option<&<I as SliceIndex<T>>::Output>;
-    fn get_mut<I>(&mut self, index: I) -> Option<&mut <I as SliceIndex<T>>::Output>;
-    fn get_unchecked<I>(&self, index: I) -> &<I as SliceIndex<T>>::Output;
-    fn get_unchecked_mut<I>(&mut self, index: I) -> &mut <I as SliceIndex<T>>::Output;
+    fn get<I>(&self, index: I) -> Option<&<I as SliceIndex<[T]>>::Output>;
+    fn get_mut<I>(&mut self, index: I) -> Option<&mut <I as SliceIndex<[T]>>::Output>;
+    fn get_unchecked<I>(&self, index: I) -> &<I as SliceIndex<[T]>>::Output;
+    fn get_unchecked_mut<I>(&mut self, index: I) -> &mut <I as SliceIndex<[T]>>::Output;
     fn split_at(&self, at: usize) -> (&[T], &[T]);
     fn split_at_mut(&mut self, at: usize) -> (&mut [T], &mut [T]);
     fn split(&self, f: impl Fn(&T) -> bool) -> Iter<&[T]>;
@@ -137,6 +137,7 @@ impl [&str] { fn join(&self, separator: &str) -> String; fn concat(&self) -> Str
 impl<T> [Vec<T>] { fn concat(&self) -> Vec<T>; }
 
 mod slice {
+    use super::SliceIndex;
     type Iter<T> = crate::iter::Iter<&T>;
     type IterMut<T> = crate::iter::Iter<&mut T>;
     fn from_ref<T>(value: &T) -> &[T];

@@ -3,6 +3,7 @@ mod env {
     struct VarError;
     fn args() -> Iter<String>;
     fn var<K>(key: K) -> Result<String, VarError>;
+    fn var_os<K>(key: K) -> Option<crate::ffi::OsString>;
     fn current_dir() -> io::Result<PathBuf>;
     fn temp_dir() -> PathBuf;
 }
@@ -20,7 +21,7 @@ mod fs {
     #[derive(Clone)]
     struct FileType;
     struct DirEntry;
-    impl DirEntry { fn path(&self) -> PathBuf; fn metadata(&self) -> io::Result<Metadata>; fn file_type(&self) -> io::Result<FileType>; }
+    impl DirEntry { fn path(&self) -> PathBuf; fn file_name(&self) -> crate::ffi::OsString; fn metadata(&self) -> io::Result<Metadata>; fn file_type(&self) -> io::Result<FileType>; }
     type ReadDir = Iter<io::Result<DirEntry>>;
     fn read<P>(path: P) -> io::Result<Vec<u8>>;
     fn read_to_string<P>(path: P) -> io::Result<String>;
@@ -35,7 +36,7 @@ mod io {
     type Result<T> = crate::result::Result<T, Error>;
     impl Error { fn new<E>(kind: ErrorKind, error: E) -> Error; fn kind(&self) -> ErrorKind; }
     #[derive(Clone)]
-    enum ErrorKind {}
+    struct ErrorKind;
     trait Read {
         fn read(&mut self, to: &mut [u8]) -> Result<usize>;
         fn read_exact(&mut self, to: &mut [u8]) -> Result<()>;

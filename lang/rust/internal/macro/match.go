@@ -76,7 +76,11 @@ func (m *matcher) match(pattern []element, tokens []token, whole bool, into capt
 			length, ok := m.matchRepetition(e, pattern[i+1:], tokens[n:], whole, into)
 			return n + length, ok
 		case e.variable != "":
-			length, ok := fragmentLength(e.fragment, tokens[n:])
+			fragment := e.fragment
+			if fragment == "pat" && i+1 < len(pattern) && pattern[i+1].token.is("|") {
+				fragment = "pat_param" // as it meant before the edition of 2021
+			}
+			length, ok := fragmentLength(fragment, tokens[n:])
 			if !ok {
 				return 0, false
 			}
