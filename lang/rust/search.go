@@ -134,7 +134,7 @@ func (r resolver) sourcesIn(region, word string) []string {
 }
 
 // hitsIn returns the tokens of a region that spell a word and fit the filter, or
-// that are given to a macro which may write items.
+// that the repository gives to a macro which may write items.
 func (r resolver) hitsIn(region, word string, fits filter) (tokens []node) {
 	for _, name := range r.sourcesIn(region, word) {
 		file := r.read(name)
@@ -145,11 +145,13 @@ func (r resolver) hitsIn(region, word string, fits filter) (tokens []node) {
 		for end := range wordEnds(text, word) {
 			before, after := around(text, end-len(word), end)
 			fit := fits(before, after)
-			if !fit && (strings.HasSuffix(before, ".") || !inItemMacro(file, end)) {
+			if !fit && (region != "" || strings.HasSuffix(before, ".") || !inItemMacro(file, end)) {
 				continue
 			}
 			token := r.SyntaxOf(file).At(end - 1)
-			if nameOf(token) == word && (fit || tokenHolder(token).Exists()) {
+			// The calls of a dependency's macros are not searched for, so their bodies give nothing.
+			holder := tokenHolder(token)
+			if nameOf(token) == word && (fit || holder.Exists()) && (region == "" || !holder.Is("macro_rule")) {
 				tokens = append(tokens, token)
 			}
 		}
@@ -165,14 +167,8 @@ func (r resolver) declarationsNamed(name string, near node, s *search) []*decl {
 func (r resolver) declarationsIn(region, name string, s *search) []*decl {
 	return r.declarations.Get(r.Task, searchKey{s, name, region}, nil, func() (found []*decl) {
 		for _, token := range r.hitsIn(region, name, s.fits) {
-			if s == macroSearch && token.NextPart().Kind() == "!" {
+			if s == macroSearch && (token.NextPart().Kind() == "!" || tokenHolder(token).Is("macro_rule")) {
 				continue
-			}
-			if s == macroSearch && tokenHolder(token).Is("macro_rule") {
-				continue
-			}
-			if region != "" && tokenHolder(token).Is("macro_rule") {
-				continue // the calls of a dependency's macros are not searched for
 			}
 			for _, d := range r.declaredBy(token) {
 				if s.wanted(d) && !isSketched(d.Node) {

@@ -135,9 +135,6 @@ func (r resolver) implsOf(trait *decl, region string) []node {
 	return r.impls.Get(r.Task, implKey{trait.Node, region}, nil, func() (impls []node) {
 		for names, i := []string{trait.Name}, 0; i < len(names); i++ {
 			for _, token := range r.hitsIn(region, names[i], mayHeadImpl) {
-				if region != "" && tokenHolder(token).Is("macro_rule") {
-					continue
-				}
 				for _, image := range r.images(placeOf(token)) {
 					path := wholePath(image.node())
 					if alias := nameOf(path.Parent().Field("alias")); path.Parent().Is("use_as_clause") && alias != "_" && !slices.Contains(names, alias) {
