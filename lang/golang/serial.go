@@ -45,7 +45,7 @@ func (f *family) checkSerialized(ctx context.Context, field *name, newName strin
 		return
 	}
 	for _, sink := range f.codecInputs(ctx, field) {
-		if f.reaches(sink.from, map[types.Type]bool{}) {
+		if f.reaches(sink.from, customMethod(sink), map[types.Type]bool{}) {
 			f.warn(sink.location(), provider.Serialized, "%s reads or writes the field under its name, which no tag fixes", sink.callee)
 			return
 		}
@@ -91,22 +91,36 @@ func fixesKey(tag reflect.StructTag, format string) bool {
 	return key != "" || slices.Contains([]string{"inline", "squash", "chardata", "innerxml", "remain"}, options)
 }
 
+// customMethod names the method by which a type takes over from a codec, if that is known.
+func customMethod(sink flow) string {
+	switch {
+	case sink.function == nil || sink.function.Pkg() == nil || sink.function.Pkg().Name() != "json":
+		return ""
+	case containsAny(sink.callee, []string{"Unmarshal", "Decode"}):
+		return "UnmarshalJSON"
+	}
+	return "MarshalJSON"
+}
+
 // reaches reports whether a codec that is given a type comes to a member.
-func (f *family) reaches(t types.Type, seen map[types.Type]bool) bool {
+func (f *family) reaches(t types.Type, custom string, seen map[types.Type]bool) bool {
 	if seen[t] || len(seen) > 10_000 {
 		return false
 	}
 	seen[t] = true
+	if method, _, _ := types.LookupFieldOrMethod(t, false, nil, custom); method != nil {
+		return false
+	}
 	switch u := t.Underlying().(type) {
 	case *types.Struct:
 		for i := range u.NumFields() {
 			field := u.Field(i)
-			if f.has(field.Pos()) || (field.Exported() || field.Embedded()) && reflect.StructTag(u.Tag(i)).Get("json") != "-" && f.reaches(field.Type(), seen) {
+			if f.has(field.Pos()) || (field.Exported() || field.Embedded()) && reflect.StructTag(u.Tag(i)).Get("json") != "-" && f.reaches(field.Type(), custom, seen) {
 				return true
 			}
 		}
 	case interface{ Elem() types.Type }:
-		return f.reaches(u.Elem(), seen)
+		return f.reaches(u.Elem(), custom, seen)
 	}
 	return false
 }
@@ -123,11 +137,12 @@ func (f *family) codecInputs(ctx context.Context, field *name) (inputs []flow) {
 			}
 		}
 	}
-	words, isSink := codecWords, f.isCodec
+	chunks := slices.Concat(inParallel(files, func(h *header) []*chunk { return f.parse(h).codecCallers() })...)
+	isSink := f.isCodec
 	var wrappers []*name
 	for range maxWrappers {
-		var next []string
-		flows := f.flowsOf(ctx, f.calling(files, words))
+		var next []*name
+		flows := f.flowsOf(ctx, chunks)
 		for _, sink := range keep(flows, func(flow flow) bool { return (isAny(flow.to) || !isKnown(flow.to)) && isSink(flow) }) {
 			if inputs = append(inputs, sink); !isOpaque(sink.from, 0) {
 				continue
@@ -138,12 +153,12 @@ func (f *family) codecInputs(ctx context.Context, field *name) (inputs []flow) {
 				inputs = append(inputs, boxed)
 			}
 			if function, ok := sink.chunk.node.(*ast.FuncDecl); ok {
-				if n := sink.chunk.src.nameOf(function.Name); n != nil && !slices.Contains(wrappers, n) {
-					wrappers, next = append(wrappers, n), append(next, n.Name)
+				if n := sink.chunk.src.nameOf(function.Name); n != nil && !slices.Contains(wrappers, n) && f.takesAnything(n) {
+					wrappers, next = append(wrappers, n), append(next, n)
 				}
 			}
 		}
-		words, isSink = next, func(flow flow) bool {
+		chunks, isSink = f.callers(files, next), func(flow flow) bool {
 			return flow.function != nil && slices.ContainsFunc(wrappers, func(n *name) bool { return n.Name == flow.callee })
 		}
 	}
@@ -163,24 +178,55 @@ func containsAny(text string, words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
-// calling returns the chunks that use a function with one of the words in its name.
-func (a *analysis) calling(files []*header, words []string) []*chunk {
-	return slices.Concat(inParallel(files, func(h *header) []*chunk {
-		if !slices.ContainsFunc(words, h.holds) {
-			return nil
+// codecCallers returns the chunks of a file that call something named like a codec.
+func codecCallers(src *source) []*chunk {
+	return keep(src.chunks, func(c *chunk) bool {
+		return containsAny(string(src.file.Bytes()[c.span.Start:c.span.End]), codecWords) &&
+			slices.ContainsFunc(c.walked().names, func(n *name) bool { return n.role == provider.Call && containsAny(n.Name, codecWords) })
+	})
+}
+
+// callers returns the chunks that call a function named like one of the wrappers.
+func (a *analysis) callers(files []*header, wrappers []*name) []*chunk {
+	return slices.Concat(inParallel(files, func(h *header) (chunks []*chunk) {
+		for _, wrapper := range wrappers {
+			if !wrapper.IsExported() && wrapper.src.dir != h.dir || !h.holds(wrapper.Name) {
+				continue
+			}
+			for _, n := range a.parse(h).named(wrapper.Name) {
+				if n.kind == "" && !slices.Contains(chunks, n.chunk) {
+					chunks = append(chunks, n.chunk)
+				}
+			}
 		}
-		return keep(a.parse(h).chunks, func(c *chunk) bool {
-			return containsAny(string(h.file.Bytes()[c.span.Start:c.span.End]), words) &&
-				slices.ContainsFunc(c.walked().names, func(n *name) bool { return n.role == provider.Call && containsAny(n.Name, words) })
-		})
+		return chunks
 	})...)
+}
+
+// takesAnything reports whether a function has a parameter that can hold a value of any type.
+func (a *analysis) takesAnything(function *name) bool {
+	var object types.Object
+	if pkg := a.packageOf(function); function.form == member {
+		object, _, _ = types.LookupFieldOrMethod(a.typeAround(function), true, pkg, function.Name)
+	} else if pkg != nil {
+		object = pkg.Scope().Lookup(function.Name)
+	}
+	if declared, ok := object.(*types.Func); ok {
+		for parameter := range declared.Signature().Params().Variables() {
+			if isOpaque(parameter.Type(), 0) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isOpaque reports whether a value may hold others of any type.
 func isOpaque(t types.Type, depth int) bool {
 	switch u := t.Underlying().(type) {
 	case *types.Interface:
-		return true
+		_, isParameter := t.(*types.TypeParam)
+		return u.Empty() || isParameter
 	case *types.Struct:
 		for field := range u.Fields() {
 			if depth < 3 && field.Exported() && isOpaque(field.Type(), depth+1) {

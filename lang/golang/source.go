@@ -103,7 +103,8 @@ type source struct {
 	errors []provider.Problem
 	chunks []*chunk
 	// qualifiers are the names before a dot outside function bodies.
-	qualifiers func() map[string]bool
+	qualifiers   func() map[string]bool
+	codecCallers func() []*chunk
 }
 
 // A chunk is a function or one specification at the top of a file: the unit in
@@ -123,6 +124,7 @@ func newSource(h *header) *source {
 	syntax, tokens, err := parseFile(h.path, h.file.Bytes())
 	src := &source{header: h, syntax: syntax, tokens: tokens}
 	src.qualifiers = sync.OnceValue(func() map[string]bool { return qualifiersOf(syntax) })
+	src.codecCallers = sync.OnceValue(func() []*chunk { return codecCallers(src) })
 	var list scanner.ErrorList
 	errors.As(err, &list)
 	for _, e := range list {
