@@ -94,6 +94,9 @@ func (r *resolver) expectedByCast(cast node, before int) *tsType {
 
 func (r *resolver) expectedOperand(n node, before int) *tsType {
 	parent := n.Parent()
+	if n.FieldName() == "right" && (parent.Parent().Is("non_null_expression") || parent.FieldName() == "function") {
+		return nil // n only starts the real operand: see [operand]
+	}
 	switch parent.Field("operator").Kind() {
 	case "||", "??":
 		if t := r.expected(parent, before); t != nil || n.FieldName() == "left" {

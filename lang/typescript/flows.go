@@ -68,9 +68,13 @@ func (w *flowWalk) visit(n node) {
 		w.visitArguments(n)
 	case isClass(n) || n.Is("interface_declaration"):
 		self := w.selfType(classDecl(n))
-		for _, super := range slices.Concat(w.supertypes(self), w.implemented(self)) {
+		implemented := w.implemented(self)
+		for _, super := range slices.Concat(w.supertypes(self), implemented) {
 			for _, alt := range w.apparent(super) {
 				if !isOpaque(alt) {
+					if slices.Contains(implemented, super) {
+						w.found = append(w.found, flow{n, self, alt}) // it may keep its promise with an inherited member
+					}
 					w.relateShapes(self, alt, 0)
 				}
 			}

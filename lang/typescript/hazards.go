@@ -78,6 +78,7 @@ func (k *kinship) checkComputed(access, object, index node) {
 	}
 	if slices.ContainsFunc(k.apparent(k.typeOf(uncast(index))), func(key *tsType) bool { return k.mayName(key, uncast(index)) }) {
 		k.hazard(access.Location(), provider.ComputedAccess, "the key is computed, and may be this member's name")
+		k.suspectStrings(access)
 	}
 }
 
@@ -113,6 +114,7 @@ func (k *kinship) checkGeneric(generic node) {
 		spelt := slices.ContainsFunc(k.force(arg).Alternatives(), func(alt *tsType) bool { return alt.Text == `"`+k.name && alt.Decl == nil })
 		if spelt && !strings.Contains(written.Text(), k.name) {
 			k.hazard(written.Location(), provider.Reflection, "this holds the string %q, which may be taken for the member's name", k.name)
+			k.suspectStrings(written)
 		}
 	}
 	if t := k.written(generic); t.Form == aliased {

@@ -338,7 +338,7 @@ func (r *resolver) accessUse(site binder.Site, access node) binder.Use {
 		// (a as any).b reaches past the compiler's checks, to whatever a has.
 		use := r.memberUse(site, r.typeOf(uncast(object)), role)
 		if use.Binding == provider.Bound && len(site.About) > 0 && !slices.ContainsFunc(use.Decls, func(d *decl) bool { return d.In(site.About) }) {
-			return use
+			return site.Unrelated()
 		}
 	}
 	use := r.memberUse(site, receiver, role)

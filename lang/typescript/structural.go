@@ -2,22 +2,13 @@ package typescript
 
 import (
 	"fmt"
-	"maps"
-	"path"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/provider"
-)
-
-// The limits on the search for flows between two types that fit one another.
-const (
-	maxCarrierFiles = 600
-	maxCarrierWords = 2000
 )
 
 // namesakes are all the repository's members of one name.
@@ -27,6 +18,10 @@ type namesakes struct {
 	bound [][]*decl
 	// keys are the places that use the name as a key of a dictionary.
 	keys []provider.Location
+	// strings are the strings that hold just the name, and are not known to be keys.
+	strings []provider.Location
+	// read holds the members that some code reads by name.
+	read []*decl
 }
 
 func (r *resolver) namesakesOf(name string) *namesakes {
@@ -56,6 +51,12 @@ type located struct {
 func (all *namesakes) add(u located) {
 	if u.External == dictionaryKey || u.External == computedKey {
 		all.keys = append(all.keys, provider.Location{Path: u.root.Path(), Span: u.Span})
+	}
+	if value, _ := stringValue(u.root.At(u.Start).Parent()); u.Role == provider.Mention && value == u.Name {
+		all.strings = append(all.strings, provider.Location{Path: u.root.Path(), Span: u.Span})
+	}
+	if u.Role == provider.Read || u.Role == provider.Call {
+		all.read = binder.Merge(all.read, u.Decls)
 	}
 	if len(u.Decls) > 1 {
 		all.bound = append(all.bound, u.Decls)
@@ -221,125 +222,6 @@ func (k *kinship) isExtended(t *tsType) bool {
 		t.Decl != nil && t.Decl.Ident.Exists() && len(k.filesSaying("extends "+t.Decl.Name, t.Decl.Name+" &", "& "+t.Decl.Name)) > 0
 }
 
-// carriers returns the top-level statements through which values of the family's
-// types may pass. A statement carries them if it spells the member, or the name of
-// a statement that does. With a rival, that is followed to the end; with none, two steps.
-func (k *kinship) carriers() []node {
-	rounds := 2
-	if len(k.sources)+len(k.targets)+len(k.all.keys) > 0 {
-		rounds = maxCarrierWords
-	}
-	found, words := map[node]bool{}, map[string]bool{}
-	var statements, fresh []node
-	add := func(statement node) {
-		if statement.Exists() && !found[statement] {
-			found[statement], statements, fresh = true, append(statements, statement), append(fresh, statement)
-		}
-	}
-	for _, d := range k.decls {
-		add(topStatement(d.Node))
-	}
-	files := map[string]bool{}
-	for ; len(fresh) > 0 && rounds > 0; rounds-- {
-		current := fresh
-		fresh = nil
-		for _, statement := range current {
-			for _, word := range k.namesOfStatement(statement) {
-				for _, holder := range k.statementsSaying(word, statement, words) {
-					files[holder.Path()] = true
-					add(holder)
-				}
-			}
-			if len(files) > maxCarrierFiles || len(words) > maxCarrierWords {
-				k.giveUpOnRivals()
-				return statements
-			}
-		}
-	}
-	return statements
-}
-
-func (k *kinship) giveUpOnRivals() {
-	for _, d := range binder.Merge(k.sources, k.targets) {
-		k.hazard(locationOf(d), provider.OverBudget, "its type fits the renamed member's, and too many files could pass one for the other")
-	}
-}
-
-func topStatement(n node) node {
-	for n.Parent().Parent().Exists() {
-		n = n.Parent()
-	}
-	return n
-}
-
-// A carrierWord is a name by which other statements reach what one declares.
-type carrierWord struct {
-	text  string
-	local bool
-}
-
-func (k *kinship) namesOfStatement(statement node) (words []carrierWord) {
-	root := statement.Root()
-	table := exportsOf(root)
-	for _, d := range scopes.Of(root).Decls {
-		if statement.Contains(d.Node) {
-			words = append(words, carrierWord{d.Name, isLocal(d) && !k.isGlobal(d)})
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(table.byName)) {
-		if d := table.byName[name][0]; name != "default" && statement.Contains(d.Node) && d.Scope != root || d.Kind == provider.Alias && name != "default" && statement.Contains(d.Node) {
-			words = append(words, carrierWord{text: name})
-		}
-	}
-	// An assignment such as A.prototype.b = ... adds to A.
-	if target, _, _ := strings.Cut(pathOf(statement.Child(0)), "."); target != "" && target != "module" && target != "exports" {
-		words = append(words, carrierWord{target, true})
-	}
-	// A default export has the name that each import gives it.
-	if statement.HasToken("default") || slices.ContainsFunc(table.wholes, statement.Contains) || strings.Contains(statement.Text(), " as default") {
-		stem, _, _ := strings.Cut(path.Base(root.Path()), ".")
-		if stem == "index" {
-			stem = path.Base(path.Dir(path.Join(k.Root(), root.Path())))
-		}
-		words = append(words, carrierWord{text: "/" + stem})
-	}
-	return words
-}
-
-// statementsSaying returns the top-level statements whose code holds a word, unless it was searched before.
-func (k *kinship) statementsSaying(word carrierWord, origin node, searched map[string]bool) (statements []node) {
-	key, roots := word.text, []node{origin.Root()}
-	if word.local {
-		key += " " + origin.Path()
-	}
-	if searched[key] {
-		return nil
-	}
-	if searched[key] = true; !word.local {
-		roots = k.Holding(word.text)
-	}
-	for _, root := range roots {
-		for _, hit := range root.File().Find(word.text) {
-			n := root.At(hit.Start)
-			statement := topStatement(n)
-			switch {
-			case isDoc(n) && statement == n:
-				statements = append(statements, n, n.Next())
-			case n.Is("comment"):
-				if isDoc(n) {
-					statements = append(statements, statement)
-				}
-			case n.Parent().Is("import_specifier") && !n.Parent().Field("alias").Exists():
-			case statement.Is("import_statement") && !n.Is("string_fragment"):
-				statements = append(statements, n.Parent())
-			default:
-				statements = append(statements, statement)
-			}
-		}
-	}
-	return statements
-}
-
 // follow joins the members at the two ends of a flow, or lists what cannot be joined.
 func (k *kinship) follow(f flow) {
 	if f.from.Form == binder.Literal {
@@ -351,7 +233,7 @@ func (k *kinship) follow(f flow) {
 		return
 	}
 	from, to := k.find(f.from, k.name), k.find(f.to, k.name)
-	if f.site == f.from.Node && len(k.ownMembers(f.from, k.name)) == 0 {
+	if f.site == f.from.Node && f.from.Form == binder.Structure && len(k.ownMembers(f.from, k.name)) == 0 {
 		return // what a literal spreads is a flow of its own
 	}
 	gives, takes := slices.ContainsFunc(from.Decls(), k.includes), slices.ContainsFunc(to.Decls(), k.includes)
@@ -378,6 +260,7 @@ func (k *kinship) followKey(f flow) {
 		k.join([]*decl{a, b})
 	case a != nil && k.includes(a) || b != nil && k.includes(b):
 		k.hazard(f.site.Location(), provider.Reflection, "this may be the string %q, which is taken for the member's name", k.name)
+		k.suspectStrings(f.site)
 	}
 }
 
@@ -392,6 +275,8 @@ func (k *kinship) leaves(f flow, to binder.Found) {
 		k.suspectKeys(f.site)
 	case f.to.Form == binder.Foreign && !isClassType(f.from) && f.from.Form != binder.Module:
 		k.hazard(f.site.Location(), provider.ImplicitProtocol, "the value is handed to %s, which may read its members by name", f.to.Text)
+	case to.Unknown != "" && !slices.ContainsFunc(k.all.read, k.includes) && (isLiteral || isJavaScript(f.site)):
+		k.hazard(f.site.Location(), provider.ComputedAccess, "no code reads the member by name, and from here on its object has no type, so a computed key may")
 	case to.Unknown != "" && !isAny(f.to):
 		k.suspect(k.targets, f.site)
 	}
@@ -421,6 +306,12 @@ func (k *kinship) suspect(rivals []*decl, site node) {
 		if !k.includes(d) {
 			k.hazard(locationOf(d), provider.Unproven, "its type fits the renamed member's, and a value of unknown type at %s may be one taken for the other", lineOf(site))
 		}
+	}
+}
+
+func (k *kinship) suspectStrings(site node) {
+	for _, at := range k.all.strings {
+		k.hazard(at, provider.Reflection, "the string may be used as the member's name at %s", lineOf(site))
 	}
 }
 
