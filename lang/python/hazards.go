@@ -1,10 +1,12 @@
 package python
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
@@ -20,7 +22,7 @@ func hazardAt(n syntax.Node, doubt provider.Doubt, format string, args ...any) p
 func (q query) hazardsOf(d *binder.Decl) (hazards []provider.Hazard) {
 	for _, a := range q.computedAccesses(d) {
 		switch {
-		case a.shape.exact, a.shape == shape{} && d.Name[0] == '_' && a.doubt == provider.ComputedAccess:
+		case a.shape.exact, a.shape == shape{} && d.Name[0] == '_' && a.doubt == provider.ComputedAccess && !q.buildsName(a):
 			// Any string that spells the name is listed itself.
 		case !q.isOurs(a.node):
 			if a.shape != (shape{}) || a.doubt == provider.Serialized && d.Name[0] != '_' {
@@ -42,7 +44,7 @@ func (q query) hazardsOf(d *binder.Decl) (hazards []provider.Hazard) {
 	case isMember(d):
 		hazards = append(hazards, q.memberHazards(d)...)
 	case isLocal(d):
-		hazards = append(hazards, localsHazards(d)...)
+		hazards = slices.Concat(hazards, localsHazards(d), q.overrideHazards(d))
 	default:
 		hazards = append(hazards, q.conventionHazards(d)...)
 	}
@@ -50,6 +52,15 @@ func (q query) hazardsOf(d *binder.Decl) (hazards []provider.Hazard) {
 		hazards = append(hazards, q.classHazards(d)...)
 	}
 	return hazards
+}
+
+// buildsName reports whether an access puts its name together, and is not just handed one.
+func (q query) buildsName(a access) bool {
+	name := positional(a.node, 1)
+	if !name.Is("identifier") {
+		return name.Is("call", "binary_operator", "string")
+	}
+	return slices.ContainsFunc(q.lookup(name).decls, func(d *binder.Decl) bool { return d.Node.Is("assignment") })
 }
 
 // localsHazards covers render(**locals()). A template that is filled in place lists its own fields.
@@ -69,6 +80,24 @@ func localsHazards(d *binder.Decl) (hazards []provider.Hazard) {
 		}
 	}
 	return hazards
+}
+
+// overrideHazards covers a keyword that a base class from elsewhere must pass by name.
+func (q query) overrideHazards(d *binder.Decl) []provider.Hazard {
+	if p, _ := parameterOf(d); !p.takesKeyword() || !classOfMethod(d.Scope).Exists() || d.Scope.Field("name").Text() == "__init__" {
+		return nil
+	}
+	for _, base := range q.inherited(declOf(d.Scope)) {
+		if base.Kind != provider.Method || q.isOurs(base.Node) {
+			continue
+		}
+		if original := keywordParameter(base.Node, d.Name); original != nil {
+			if p, _ := parameterOf(original); p.passing == byKeyword || p.fallback().Exists() {
+				return []provider.Hazard{hazardAt(d.Ident, provider.ImplicitProtocol, "the overridden method is from elsewhere, and its callers may pass %s as a keyword", d.Name)}
+			}
+		}
+	}
+	return nil
 }
 
 // decoratorHazards covers frameworks that read the name of a function or of its parameters.
@@ -140,7 +169,7 @@ func (q query) memberHazards(d *binder.Decl) (hazards []provider.Hazard) {
 	case q.isVariant(d):
 		hazards = append(hazards, q.variantHazards(owner)...)
 	}
-	return append(hazards, q.conventionHazards(d)...)
+	return slices.Concat(hazards, q.conventionHazards(d), q.standInHazards(d))
 }
 
 // isDeclarative reports whether a metaclass from another package builds a class, as in an ORM.
@@ -149,7 +178,7 @@ func (q query) isDeclarative(class *binder.Decl) bool {
 	if outer := class.Node.Enclosing("class_definition"); outer.Exists() && (class.Name == "Meta" || class.Name == "Config") {
 		return true
 	}
-	return meta.Form != binder.Instance || !q.isOurs(meta.Decl.Node) && !isEmbedded(meta.Decl.Node)
+	return q.opaqueAncestor(class) != nil || meta.Form != binder.Instance || !q.isOurs(meta.Decl.Node) && !isEmbedded(meta.Decl.Node)
 }
 
 // variantHazards covers Color[name], which looks a variant up by a computed name.
@@ -168,23 +197,15 @@ var fileProtocol = []string{"read", "readline", "readinto", "write", "flush", "f
 
 // handedOut returns the places that give a new instance of a class to code from elsewhere.
 func (q query) handedOut(class *binder.Decl, method string) (hazards []provider.Hazard) {
-	for _, callee := range q.callersOf(class).sure {
-		values := []syntax.Node{callee.Parent()}
-		for _, next := range q.nextHolders(values[0]) {
-			if values[0].FieldName() == "right" {
-				values = append(values, next)
-			}
+	for _, value := range q.newInstancesOf(class) {
+		taker := callOf(value).Field("function")
+		if value.FieldName() == "right" {
+			taker = value.Parent().Field("left")
 		}
-		for _, value := range values {
-			taker := callOf(value).Field("function")
-			if value.FieldName() == "right" {
-				taker = value.Parent().Field("left")
-			}
-			origin := q.origin(taker)
-			isGeneral := strings.HasPrefix(origin, "builtins.") && origin != "builtins.dict" && !value.Parent().Is("keyword_argument") || strings.HasPrefix(origin, "typing.")
-			if origin != "" && !isGeneral || method == "keys" && value.Parent().Is("dictionary_splat") {
-				hazards = append(hazards, hazardAt(value, provider.ImplicitProtocol, "code from elsewhere is given the object, and may call %s", method))
-			}
+		origin := q.origin(taker)
+		isGeneral := strings.HasPrefix(origin, "builtins.") && origin != "builtins.dict" && !value.Parent().Is("keyword_argument") || strings.HasPrefix(origin, "typing.")
+		if origin != "" && !isGeneral || method == "keys" && value.Parent().Is("dictionary_splat") {
+			hazards = append(hazards, hazardAt(value, provider.ImplicitProtocol, "code from elsewhere is given the object, and may call %s", method))
 		}
 	}
 	return hazards
@@ -210,13 +231,55 @@ func (q query) classHazards(class *binder.Decl) (hazards []provider.Hazard) {
 			hazards = append(hazards, q.spelledHazards("_"+strings.TrimLeft(class.Name, "_")+member.Name, "this mangled name holds that of the class")...)
 		}
 	}
-	for _, prefix := range []string{"visit_", "visit", "depart_", "leave_"} {
-		hazards = append(hazards, q.spelledHazards(prefix+class.Name, "a visitor may find this method by the name of the class")...)
-	}
-	if lower := strings.ToLower(class.Name); lower != class.Name {
-		hazards = append(hazards, q.spelledHazards("visit_"+lower, "a visitor may find this method by the name of the class")...)
+	var names []string
+	for _, s := range q.dispatchShapes() {
+		for _, middle := range []string{class.Name, strings.ToLower(class.Name), strings.ToUpper(class.Name), snakeCase(class.Name)} {
+			if name := s.prefix + middle + s.suffix; name != class.Name && !slices.Contains(names, name) {
+				names = append(names, name)
+				hazards = append(hazards, q.spelledHazards(name, "a visitor may find this method by the name of the class")...)
+			}
+		}
 	}
 	return hazards
+}
+
+func snakeCase(name string) string {
+	var snake strings.Builder
+	for i, r := range name {
+		if i > 0 && unicode.IsUpper(r) {
+			snake.WriteByte('_')
+		}
+		snake.WriteRune(unicode.ToLower(r))
+	}
+	return snake.String()
+}
+
+// dispatchShapes returns the ways in which names are made from that of a class:
+// the usual one, and those of the repository's own getattr(self, "do_" + type(x).__name__).
+func (q query) dispatchShapes() []shape {
+	shapes := []shape{{prefix: "visit_"}}
+	namesClass := func(before, _ string) bool {
+		return strings.HasSuffix(before, ").") || strings.HasSuffix(before, "__class__.")
+	}
+	for _, path := range q.holdersOf("getattr") {
+		file, err := q.Read(path)
+		if err != nil {
+			continue
+		}
+		for _, hit := range q.hitsIn(path, "__name__", namesClass) {
+			if !bytes.Contains(file.Bytes()[max(0, hit.Start-lineWindow):min(hit.End+lineWindow, len(file.Bytes()))], []byte("getattr(")) {
+				continue
+			}
+			for _, name := range namesIn(q.Syntax(path).At(hit.Start).Enclosing("function_definition"), "getattr") {
+				for _, s := range q.shapesOf(positional(name.Parent(), 1)) {
+					if !s.exact && s != (shape{}) && !slices.Contains(shapes, s) {
+						shapes = append(shapes, s)
+					}
+				}
+			}
+		}
+	}
+	return shapes
 }
 
 func (q query) spelledHazards(word, reason string) (hazards []provider.Hazard) {

@@ -26,6 +26,8 @@ type delivery struct {
 	reason string
 	// asKey is set where it ends up as the key of a dictionary.
 	asKey bool
+	// asAttribute is set where it names an attribute of a stand-in for some object.
+	asAttribute bool
 	// outside is set where code outside the repository takes it.
 	outside bool
 	visited []syntax.Node
@@ -75,6 +77,8 @@ func (d *delivery) toClassHeader(class *binder.Decl) {
 func (d *delivery) toCall(call syntax.Node) {
 	callee, first := call.Field("function"), positional(call, 0)
 	switch origin := d.origin(callee); {
+	case strings.HasPrefix(lastName(callee), "assert_") && strings.Contains(lastName(callee), "call"):
+		d.toUnknown(binder.UnknownType("it repeats the arguments of a mocked call"), callee.Child(0))
 	case origin == "functools.partial", origin == "functools.partialmethod":
 		d.toValue(d.typeOf(first), first)
 	case slices.Contains([]string{"dataclasses.replace", "copy.replace", "attr.evolve", "attrs.evolve"}, origin):
@@ -83,6 +87,8 @@ func (d *delivery) toCall(call syntax.Node) {
 		d.toValue(d.classOfValue(d.typeOf(callee.Child(0))), callee)
 	case lastName(callee) == "update" && isAttribute(callee) && d.isTypedDict(d.typeOf(callee.Child(0))):
 		d.toValue(d.classOfValue(d.typeOf(callee.Child(0))), callee)
+	case strings.Contains(origin, "mock.") && !slices.Contains(mockOptions, d.name), origin == "types.SimpleNamespace" && isTestFile(call.Path()):
+		d.asAttribute = true
 	case origin == "builtins.dict", lastName(callee) == "update" && isStandard(d.typeOf(callee.Child(0)), "dict"):
 		if d.asKey = true; call.Parent().Is("dictionary_splat") && callOf(call.Parent()).Exists() {
 			d.asKey = false
@@ -94,6 +100,8 @@ func (d *delivery) toCall(call syntax.Node) {
 		}
 	}
 }
+
+var mockOptions = []string{"spec", "spec_set", "autospec", "return_value", "side_effect", "wraps", "name", "new", "new_callable", "create"}
 
 // toHandedFunctions covers pool.submit(resize, factor=2).
 func (d *delivery) toHandedFunctions(call syntax.Node) {
@@ -287,7 +295,7 @@ func (d *delivery) forward(call syntax.Node) {
 
 // mayReach reports whether the keyword may end up at a declaration that it is not proven to reach.
 func (d *delivery) mayReach(target *binder.Decl) bool {
-	if target.In(d.maybe) || d.asKey && d.mayBeKeyOf(target, d.start) {
+	if target.In(d.maybe) || d.asAttribute && isMember(target) || d.asKey && d.mayBeKeyOf(target, d.start) {
 		return true
 	}
 	callable := d.callableOf(target)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 	"github.com/tenon-refactor/tenon/provider"
@@ -160,8 +161,25 @@ func ownNodes(function syntax.Node, kinds ...string) (found []syntax.Node) {
 
 // namesIn returns the identifiers under a node that spell a name.
 func namesIn(n syntax.Node, name string) []syntax.Node {
-	return slices.DeleteFunc(leavesIn(n, name), func(leaf syntax.Node) bool { return !leaf.Is("identifier") })
+	find := func() []syntax.Node {
+		return slices.Clip(slices.DeleteFunc(leavesIn(n, name), func(leaf syntax.Node) bool { return !leaf.Is("identifier") }))
+	}
+	if n.End()-n.Start() < largeNode {
+		return find()
+	}
+	index := nameIndexes.Of(n, func() *sync.Map { return new(sync.Map) })
+	stored, ok := index.Load(name)
+	if !ok {
+		stored, _ = index.LoadOrStore(strings.Clone(name), find())
+	}
+	names, _ := stored.([]syntax.Node)
+	return names
 }
+
+// largeNode is the size in bytes from which what namesIn finds is worth keeping.
+const largeNode = 4096
+
+var nameIndexes syntax.Note[*sync.Map]
 
 // leavesIn returns the tokens under a node that spell a word.
 func leavesIn(n syntax.Node, word string) (found []syntax.Node) {

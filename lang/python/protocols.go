@@ -2,6 +2,7 @@ package python
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -224,4 +225,48 @@ func structuralHazard(other *binder.Decl) provider.Hazard {
 		Location: other.Ident.Location(), Doubt: provider.ImplicitProtocol,
 		Reason: fmt.Sprintf("%s.%s matches by structure, and a protocol may join the two", ownerOf(other).Name, other.Name),
 	}
+}
+
+// newInstancesOf returns the calls that construct a class, and the uses of the variables that they are assigned to.
+func (q query) newInstancesOf(class *binder.Decl) (values []syntax.Node) {
+	for _, use := range q.usesOf(class).sure {
+		if call := use.Parent(); isCallee(use) {
+			if values = append(values, call); call.FieldName() == "right" {
+				values = append(values, q.nextHolders(call)...)
+			}
+		}
+	}
+	return values
+}
+
+// isDouble reports whether a class looks like one that tests put in another's place.
+func isDouble(class *binder.Decl) bool {
+	name := strings.TrimLeft(class.Name, "_")
+	return isTestFile(class.Node.Path()) || path.Base(class.Node.Path()) == "conftest.py" ||
+		slices.ContainsFunc([]string{"Fake", "Stub", "Mock", "Dummy"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
+// standInHazards covers a fake that is passed where an unrelated class is declared:
+//
+//	def send(mailer: Mailer): mailer.deliver()
+//	send(FakeMailer())
+func (q query) standInHazards(d *binder.Decl) (hazards []provider.Hazard) {
+	for _, other := range q.namesakesOf(d, "") {
+		double, original := ownerOf(other), ownerOf(d)
+		if !isDouble(double) {
+			double, original = original, double
+		}
+		if !isDouble(double) || q.derives(double, original) || q.derives(original, double) || q.classOf(original).isProtocol {
+			continue
+		}
+		if slices.ContainsFunc(q.newInstancesOf(double), func(value syntax.Node) bool {
+			expected := q.fork().expectedType(value)
+			return expected != nil && value.FieldName() != "left" && slices.ContainsFunc(expected.Alternatives(), func(typ *binder.Type) bool {
+				return typ.Form == binder.Instance && q.derives(typ.Decl, original)
+			})
+		}) {
+			hazards = append(hazards, hazardAt(other.Ident, provider.ImplicitProtocol, "%s is passed in place of %s, so the two may need one name", double.Name, original.Name))
+		}
+	}
+	return hazards
 }

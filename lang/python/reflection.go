@@ -121,6 +121,13 @@ func (q query) shapesOf(n syntax.Node) []shape {
 			}
 		}
 		return []shape{joined}
+	case n.Is("call") && isAttribute(n.Field("function")) && slices.Contains([]string{"lower", "strip", "replace"}, lastName(n.Field("function"))):
+		return mapped(q.shapesOf(n.Field("function").Child(0)), func(s shape) shape {
+			if s.exact || s.prefix != strings.ToLower(s.prefix) || strings.ContainsAny(s.prefix, "- .") {
+				return shape{}
+			}
+			return shape{prefix: s.prefix}
+		})
 	case n.Is("conditional_expression"):
 		return slices.Concat(q.shapesOf(n.Child(0)), q.shapesOf(n.LastChild()))
 	case n.Is("identifier"):
@@ -353,7 +360,7 @@ func isNeutral(use syntax.Node) bool {
 	if isReflective(use) {
 		return method == "__setstate__" && positional(use, 1).Is("identifier")
 	}
-	return strings.Count(statement.Text(), "__dict__") > 1 && !statement.Is("if_statement") || lastName(use.Parent()) == "clear" ||
+	return strings.Count(statement.Text(), "__dict__") > 1 && !statement.Is("if_statement") || lastName(use.Parent()) == "clear" || lastName(use.Parent()) == "values" ||
 		slices.Contains([]string{"__getstate__", "__setstate__", "__reduce__", "__copy__", "__deepcopy__", "__eq__", "__hash__", "__repr__"}, method) && !keyOf(use).Exists() ||
 		use.Field("function").Text() == "globals" && (callOf(use).Exists() || lastName(use.Parent()) == "update")
 }
@@ -380,8 +387,11 @@ func (q query) mayNameByString(d *binder.Decl, text syntax.Node) bool {
 	if isLocal(d) {
 		return q.isNamedByDecorator(d, text)
 	}
-	if slices.ContainsFunc(q.computedAccesses(d), access.isOpen) {
+	if slices.ContainsFunc(q.computedAccesses(d), access.isOpen) || q.isComparedWithName(d, text) {
 		return true
+	}
+	if d.Kind == provider.Struct && callOf(text).Exists() && q.isDeclarative(d) {
+		return true // relationship("User")
 	}
 	if isGlobal(d) && len(scopeOf(text.Root()).Named("__getattr__", lexical)) > 0 {
 		return true // a table of lazy imports
@@ -394,6 +404,20 @@ func (q query) mayNameByString(d *binder.Decl, text syntax.Node) bool {
 		return true
 	}
 	return q.flowsToReflection(holder, d)
+}
+
+// isComparedWithName covers color.name == "RED" and f.__name__ == "main".
+func (q query) isComparedWithName(d *binder.Decl, text syntax.Node) bool {
+	for isUnpacking(text.Parent()) {
+		text = text.Parent()
+	}
+	if !text.Parent().Is("comparison_operator", "argument_list") {
+		return false
+	}
+	return slices.ContainsFunc([]syntax.Node{text.Previous(), text.Next()}, func(other syntax.Node) bool {
+		name := lastName(other)
+		return isAttribute(other) && (isDefinition(d) && (name == "__name__" || name == "__qualname__") || name == "name" && isMember(d) && q.isVariant(d))
+	})
 }
 
 // isSettingOf covers "ordering = ['name']" and "@validates('name')" in a class

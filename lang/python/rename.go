@@ -54,7 +54,7 @@ func isIdentifier(name string) bool {
 // objection returns why a member cannot have a name, where no changed binding would show it.
 func (q query) objection(d *binder.Decl, name string) string {
 	if !isMember(d) {
-		return ""
+		return q.collectedKeyword(d, name)
 	}
 	switch {
 	case isDunder(name):
@@ -66,6 +66,23 @@ func (q query) objection(d *binder.Decl, name string) string {
 	}
 	if others := q.mixedWith(d, name); len(others) > 0 && isMember(others[0]) {
 		return fmt.Sprintf("%s has %s already, and shares a subclass with %s", ownerOf(others[0]).Name, name, ownerOf(d).Name)
+	}
+	return ""
+}
+
+// collectedKeyword objects to a parameter's name that a caller already passes for **kwargs.
+func (q query) collectedKeyword(d *binder.Decl, name string) string {
+	if q.callableOf(d) == nil || !restKeywordsOf(d.Scope).Exists() || keywordParameter(d.Scope, name) != nil {
+		return ""
+	}
+	for _, root := range q.holding(name, mayBeKeyword) {
+		for _, keyword := range namesIn(root, name) {
+			if argument := keyword.Parent(); argument.Is("keyword_argument") && keyword.FieldName() == "name" &&
+				slices.Contains(q.fork().deliver(name, argument.Parent()).visited, d.Scope) {
+				line, _ := root.File().Position(keyword.Start())
+				return fmt.Sprintf("%s:%d passes %s for **%s, and the parameter would take it", root.Path(), line, name, restKeywordsOf(d.Scope).Text())
+			}
+		}
 	}
 	return ""
 }

@@ -2,6 +2,7 @@ package python
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -228,6 +229,9 @@ func (q query) resolveMember(site binder.Site, role provider.Role, receiver *bin
 		return slices.ContainsFunc(lacking, func(typ *binder.Type) bool { return q.mayBeOn(typ, d) })
 	}
 	isBound := slices.ContainsFunc(site.About, func(d *binder.Decl) bool { return d.In(symbols) })
+	if isBound && slices.ContainsFunc(lacking, func(typ *binder.Type) bool { return q.mayGain(typ, site.Name, symbols) }) {
+		return site.Doubts(role, provider.UnknownReceiver, "the receiver may also be an object that gets %s in another way", site.Name)
+	}
 	if !m.found() || !isBound && slices.ContainsFunc(site.About, mayBeOnHeir) {
 		return site.Unless(site.Doubts(role, provider.UnknownReceiver, "the receiver's type declares no %s, but a subclass or a computed attribute may", site.Name), mayBeOnHeir)
 	}
@@ -240,10 +244,10 @@ func (q query) mayBeOn(typ *binder.Type, d *binder.Decl) bool {
 	case typ.Form == binder.Module:
 		return isGlobal(d) && slices.ContainsFunc(q.rootsOf(q.moduleOf(typ)), isDynamicModule)
 	case typ.Form == binder.Foreign:
-		return isMember(d) && slices.ContainsFunc(q.classOf(ownerOf(d)).ancestors, func(a *binder.Type) bool {
+		return isMember(d) && isMock(typ) || isMember(d) && slices.ContainsFunc(q.classOf(ownerOf(d)).ancestors, func(a *binder.Type) bool {
 			return a.Form == binder.Foreign && strings.TrimSuffix(a.Text, isInstance) == strings.TrimSuffix(typ.Text, isInstance)
 		})
-	case q.isOurs(typ.Decl.Node) && len(q.findMember(typ, "__getattr__").Members) > 0:
+	case q.isOurs(typ.Decl.Node) && len(q.findMember(typ, "__getattr__").Members) > 0, isMock(typ):
 		return isMember(d) || isGlobal(d) && q.moduleEscapes(d.Scope)
 	case isStandard(typ, "ModuleType"), isStandard(typ, "object") && isGlobal(d):
 		return isGlobal(d)
@@ -252,6 +256,28 @@ func (q query) mayBeOn(typ *binder.Type, d *binder.Decl) bool {
 	}
 	return isStandard(typ, "type") || q.derives(ownerOf(d), typ.Decl) || q.shareHeir(ownerOf(d), typ.Decl) ||
 		q.classOf(typ.Decl).isProtocol && q.isOurs(typ.Decl.Node)
+}
+
+// mayGain reports whether a value whose class lacks a name may have it all the same, apart from the known declarations.
+func (q query) mayGain(typ *binder.Type, name string, known []*binder.Decl) bool {
+	if typ.Form != binder.Instance {
+		return false
+	}
+	text := typ.Decl.Node.Text()
+	return isStandard(typ, "SimpleNamespace", "object") || typ.Decl.Name == "Namespace" || q.hasMember(typ, "__getattr__") ||
+		strings.Contains(text, "setattr(self") || strings.Contains(text, "__dict__.update") ||
+		slices.ContainsFunc(q.heirsOf(typ.Decl), func(heir *binder.Decl) bool {
+			found := symbolsOf(q.findMember(binder.InstanceOf(heir), name).Decls())
+			return len(found) > 0 && !found[0].In(known)
+		})
+}
+
+// isMock reports whether a type is one of unittest.mock's, which may stand in for any of ours.
+func isMock(typ *binder.Type) bool {
+	if typ.Form == binder.Foreign {
+		return strings.Contains(typ.Text, "mock.")
+	}
+	return typ.Form == binder.Instance && path.Base(typ.Decl.Node.Path()) == "mock.py"
 }
 
 func isDynamicModule(root syntax.Node) bool {

@@ -188,7 +188,7 @@ func (q query) callersOf(d *binder.Decl) usage {
 			calls.escapes = true
 		default:
 			calls.add(q.usesOf(d), func(syntax.Node) bool { return false })
-			calls.escapes = calls.escapes || isMember(d) && q.isCalledByFramework(d)
+			calls.escapes = calls.escapes || isMember(d) && q.isCalledByFramework(d) || len(q.computedAccesses(d)) > 0
 		}
 		if d.Node.Is("function_definition") {
 			calls.escapes = calls.escapes || isProperty(d.Node) ||
@@ -212,14 +212,13 @@ func (calls *usage) add(uses usage, isHarmless func(syntax.Node) bool) {
 	}
 }
 
-// isCalledByFramework reports whether a base class from elsewhere, or a computed name, may call a method.
+// isCalledByFramework reports whether a base class from elsewhere may call a method.
 func (q query) isCalledByFramework(method *binder.Decl) bool {
 	owner := ownerOf(method)
 	if method.Name[0] != '_' && q.opaqueAncestor(owner) != nil {
 		return true
 	}
-	return slices.ContainsFunc(q.inherited(method), func(d *binder.Decl) bool { return !q.isOurs(d.Node) }) ||
-		len(q.computedAccesses(method)) > 0
+	return slices.ContainsFunc(q.inherited(method), func(d *binder.Decl) bool { return !q.isOurs(d.Node) })
 }
 
 // addConstructions finds the calls that run a class's __init__ or __new__.
