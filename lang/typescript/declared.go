@@ -47,7 +47,7 @@ func authoritative(decls []*decl) []*decl {
 			return d.Node.Is("method_definition") && d.Kind == provider.Method && !isJavaScript(d.Node)
 		},
 		func(d *decl) bool {
-			return has(d, assigned) && docTagOf(d.Node, "type").name == "" && slices.ContainsFunc(decls, isTyped)
+			return has(d, assigned) && !isTyped(d) && slices.ContainsFunc(decls, isTyped)
 		},
 		func(d *decl) bool { return d.Node.Is("public_field_definition") && !isTyped(d) },
 		func(d *decl) bool {
@@ -73,7 +73,8 @@ func isTyped(d *decl) bool {
 	if d.Node.Is("public_field_definition", "pair") {
 		return !isBlank(d.Node.Field("value"))
 	}
-	return !has(d, assigned) || memberValue(d).Is("new_expression") || isFunction(memberValue(d))
+	value := memberValue(d)
+	return !has(d, assigned) || isFunction(value) || value.Is("new_expression", "object") && isConstructor(enclosingFunction(value))
 }
 
 // isBlank reports whether an initial value says nothing of the later ones.

@@ -34,6 +34,11 @@ func (r *resolver) fits(source, target *tsType) verdict { return r.fitsAt(source
 // fitsSome reports whether any can.
 func (r *resolver) fitsSome(source, target *tsType) verdict { return r.fitsSomeAt(source, target, 0) }
 
+// isSameAlias spares a comparison below the top the expansion of Table<A> and Table<B>.
+func isSameAlias(a, b *tsType) bool {
+	return a.Form == aliased && b.Form == aliased && a.Decl.Same(b.Decl) && !isStandard(a.Decl.Node)
+}
+
 func (r *resolver) fitsAt(source, target *tsType, depth int) verdict {
 	result := yes
 	for _, alt := range r.force(source).Alternatives() {
@@ -46,6 +51,9 @@ func (r *resolver) fitsAt(source, target *tsType, depth int) verdict {
 
 // fitsSomeAt leaves room for narrowing that was not followed.
 func (r *resolver) fitsSomeAt(source, target *tsType, depth int) verdict {
+	if depth > 0 && isSameAlias(source, target) {
+		return yes
+	}
 	alts := r.force(source).Alternatives()
 	result := verdictOf(len(alts) == 0)
 	for _, alt := range alts {
@@ -90,7 +98,9 @@ func (r *resolver) fitsOption(source, target *tsType, depth int) verdict {
 	case target.Form == binder.Intersection:
 		result := yes
 		for _, part := range target.Args {
-			result = min(result, r.fitsOne(source, part, depth))
+			if result = min(result, r.fitsOne(source, part, depth)); result == no {
+				break
+			}
 		}
 		return result
 	case source.Form == binder.Foreign:
@@ -216,6 +226,7 @@ func (r *resolver) fitsMembers(source, target *tsType, depth int) verdict {
 			result = min(result, maybe)
 		case has(wanted.Members[0].Decl, private) && !wanted.Members[0].Decl.In(given.Decls()):
 			return no
+		case areOneMember(given, wanted) && (depth > 0 || wanted.Members[0].Owner.Form == binder.Instance):
 		case depth < fitDepth && wanted.Members[0].Decl.Kind != provider.Method && !needsContext(memberValue(given.Members[0].Decl)):
 			if own := r.propertyType(source, name); !isOptional || !isNullish(own) {
 				result = min(result, r.fitsSomeAt(own, r.propertyType(target, name), depth+1))
@@ -230,6 +241,10 @@ func (r *resolver) fitsMembers(source, target *tsType, depth int) verdict {
 		return min(maybe, verdictOf(r.findIn(source, "").Unknown != ""))
 	}
 	return result
+}
+
+func areOneMember(a, b binder.Found) bool {
+	return len(a.Members) > 0 && len(b.Members) > 0 && a.Members[0].Decl.Same(b.Members[0].Decl)
 }
 
 func (r *resolver) isOptional(owner *tsType, found binder.Found) bool {

@@ -13,26 +13,39 @@ type flow struct {
 	from, to *tsType
 }
 
-// flowDepth is how many levels into a value its flows are followed.
-const flowDepth = 5
+// How many levels into a value its flows are followed: where members may have to
+// be joined, and where only hazards are looked for.
+const (
+	deepFlows    = 4
+	shallowFlows = 1
+)
+
+type flowKey struct {
+	statement node
+	reach     int
+}
+
+// maxPairs is how many pairs of types one site may bring together.
+const maxPairs = 300
 
 // A flowWalk collects the flows of one site.
 type flowWalk struct {
 	*resolver
 	site  node
+	reach int
 	seen  [][2]*tsType
 	found []flow
 }
 
 // flowsIn returns the flows of a top-level statement.
-func (r *resolver) flowsIn(statement node) []flow {
-	return r.flows.Get(r.Task, statement, nil, func() (flows []flow) {
+func (r *resolver) flowsIn(statement node, reach int) []flow {
+	return r.flows.Get(r.Task, flowKey{statement, reach}, nil, func() (flows []flow) {
 		for n := range statement.Walk(func(n node) bool { return !n.Is("import_statement", "string", "comment") }) {
 			if !n.IsNamed() || !isClass(n) && !n.Is("interface_declaration", "generic_type") && !isTag(n) && !givesValue(n) {
 				continue
 			}
-			w := &flowWalk{resolver: r.fork(), site: n}
-			if w.visit(n); w.Exhausted() {
+			w := &flowWalk{resolver: r.fork(), site: n, reach: reach}
+			if w.visit(n); w.Exhausted() || len(w.seen) > maxPairs {
 				w.found = append(w.found, flow{n, tooDeep, tooDeep})
 			}
 			flows = append(flows, w.found...)
@@ -126,7 +139,11 @@ func (w *flowWalk) visitArguments(generic node) {
 }
 
 func (w *flowWalk) relate(from, to *tsType, depth int) {
-	if from == to || depth > flowDepth || !w.Step() || from.Form != binder.Unknown && from.Equal(to) {
+	if from == to || depth > w.reach || len(w.seen) > maxPairs || !w.Step() || from.Form != binder.Unknown && from.Equal(to) {
+		return
+	}
+	if from.Form == aliased && to.Form == aliased && from.Decl.Same(to.Decl) {
+		w.relateArguments(from, to, depth)
 		return
 	}
 	sources, targets := w.apparent(from), w.apparent(to)
@@ -137,10 +154,7 @@ func (w *flowWalk) relate(from, to *tsType, depth int) {
 		}
 		for _, target := range w.targetsFor(source, targets) {
 			// A cast, or narrowing that was not followed, may have ruled an alternative out.
-			if (len(sources) > 1 || depth > 0) && !w.overlap(source, target, len(sources) > 1) {
-				continue
-			}
-			if w.isNew(source, target) {
+			if w.isNew(source, target) && (len(sources) == 1 && depth == 0 || w.overlap(source, target, len(sources) > 1)) {
 				w.relateOne(source, target, depth)
 			}
 		}
@@ -232,6 +246,9 @@ func (w *flowWalk) relateArguments(source, target *tsType, depth int) {
 }
 
 func (w *flowWalk) relateShapes(source, target *tsType, depth int) {
+	if depth >= w.reach {
+		return
+	}
 	for _, construct := range []bool{false, true} {
 		given, wanted := w.signaturesOf(source, construct), w.signaturesOf(target, construct)
 		if len(given) > 0 && len(wanted) > 0 {
@@ -252,10 +269,11 @@ func (w *flowWalk) relateShapes(source, target *tsType, depth int) {
 			continue
 		}
 		a, b := w.findIn(source, name), w.findIn(target, name)
-		if len(a.Members) > 0 && len(b.Members) > 0 && a.Members[0].Decl.Same(b.Members[0].Decl) && (depth > 1 || a.Members[0].Owner.Equal(b.Members[0].Owner)) {
-			continue
+		if !areOneMember(a, b) || depth == 0 && a.Members[0].Owner.Form == binder.Structure && !a.Members[0].Owner.Equal(b.Members[0].Owner) {
+			w.relate(w.propertyType(source, name), w.propertyType(target, name), depth+1)
+		} else if own, other := a.Members[0].Owner, b.Members[0].Owner; own.Form == binder.Instance && other.Form == binder.Instance && w.isNew(own, other) {
+			w.relateArguments(own, other, depth)
 		}
-		w.relate(w.propertyType(source, name), w.propertyType(target, name), depth+1)
 	}
 	if ownValue := w.indexType(source); value != nil && ownValue != nil {
 		w.relate(ownValue, value, depth+1)

@@ -165,7 +165,7 @@ func valueEscapes(n node) bool {
 		n.FieldName() != "constructor" && !parent.Is("extends_clause")
 }
 
-// namedAfter returns the imports of a default export, or of module.exports, that repeat its name.
+// namedAfter returns the imports of a default export, or of export =, that repeat its name.
 func (r *resolver) namedAfter(d *decl) (imports []*decl) {
 	if !d.Scope.Is("program") || has(d, property) {
 		return nil
@@ -176,13 +176,8 @@ func (r *resolver) namedAfter(d *decl) (imports []*decl) {
 	}
 	for _, root := range r.Holding(d.Name) {
 		for _, other := range scopes.Of(root).Named(d.Name, valueSpace) {
-			var source meaning
-			if specifier, dynamic, ok := importedSpecifier(other.Node.Field("value")); ok && !dynamic && other.Node.Field("name") == other.Ident {
-				source = r.wholeOf(r.moduleNamed(other.Node, specifier), lexicalSpaces)
-			} else if other.Node.Is("import_clause", "import_require_clause") {
-				source = r.original(meaning{decls: []*decl{other}}, lexicalSpaces)
-			}
-			if d.In(source.decls) && isEdited(d) == isEdited(other) {
+			if other.Node.Is("import_clause", "import_require_clause") && isEdited(d) == isEdited(other) &&
+				d.In(r.original(meaning{decls: []*decl{other}}, lexicalSpaces).decls) {
 				imports = append(imports, other)
 			}
 		}

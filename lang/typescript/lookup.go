@@ -90,7 +90,8 @@ func (r *resolver) sharedByBlocks(namespace node, name string, space binder.Spac
 		return r.exportOf(r.moduleNamed(namespace, specifier), name, space).decls
 	}
 	for _, part := range slices.Backward(namespacePath(namespace)) {
-		if decls := r.namespaceMembers(declAt(part), name, space); len(decls) > 0 {
+		decls := slices.DeleteFunc(r.namespaceMembers(declAt(part), name, space), func(d *decl) bool { return d.Node.Is("export_specifier") })
+		if len(decls) > 0 {
 			return decls
 		}
 	}

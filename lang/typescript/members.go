@@ -30,6 +30,9 @@ func declareMembers(scope *binder.Scope) {
 		if d := memberDecl(n); d != nil && (!isTag(body) || n.Is("jsx_attribute")) {
 			scope.Add(d)
 		}
+		if n.Is("index_signature") && n.Field("index_type").Text() != "number" {
+			scope.Add(&decl{Space: dictionarySpace, Node: n, Offset: n.Start()})
+		}
 		if isConstructor(n) {
 			for _, d := range scopes.Of(n).Decls {
 				if isParameterProperty(d.Node) {
@@ -122,22 +125,33 @@ func (r *resolver) bodiesOf(t *tsType) (bodies []node) {
 	return bodies
 }
 
+type tableKey struct {
+	place
+	space binder.Space
+}
+
 // tablesOf returns the tables of a type's own members, and the space to look in.
 func (r *resolver) tablesOf(t *tsType) (tables []*binder.Scope, space binder.Space) {
-	for _, body := range r.bodiesOf(t) {
-		tables = append(tables, members.Of(body))
+	switch space = instanceSpace; t.Form {
+	case binder.Structure:
+		return []*binder.Scope{members.Of(t.Node)}, space
+	case binder.Static:
+		space = staticSpace
+	case binder.Instance:
+	default:
+		return nil, space
 	}
-	if t.Form == binder.Instance || t.Form == binder.Static {
+	return r.tables.Get(r.Task, tableKey{placeOf(t.Decl), space}, nil, func() []*binder.Scope {
+		for _, body := range r.bodiesOf(t) {
+			tables = append(tables, members.Of(body))
+		}
 		for _, part := range r.merged(t.Decl) {
 			if takesAssignedMembers(part) {
 				tables = append(tables, assignedMembers.Of(part.Ident))
 			}
 		}
-	}
-	if t.Form == binder.Static {
-		return tables, staticSpace
-	}
-	return tables, instanceSpace
+		return tables
+	}), space
 }
 
 func (r *resolver) ownMembers(t *tsType, name string) (decls []*decl) {
@@ -167,7 +181,22 @@ func (r *resolver) find(t *tsType, name string) (found binder.Found) {
 	return found
 }
 
-func (r *resolver) findIn(t *tsType, name string) (found binder.Found) {
+type memberKey struct {
+	owner *tsType
+	name  string
+}
+
+// findIn looks for a member in a type that is not a union.
+func (r *resolver) findIn(t *tsType, name string) binder.Found {
+	if t.Form != mapped {
+		return r.search(t, name)
+	}
+	return r.mappedMembers.Get(r.Task, memberKey{t, name}, binder.Found{Unknown: binder.CutType.Text}, func() binder.Found {
+		return r.mappedMember(t, name)
+	})
+}
+
+func (r *resolver) search(t *tsType, name string) (found binder.Found) {
 	if !r.Enter() {
 		return binder.Found{Unknown: tooDeep.Text}
 	}
@@ -177,8 +206,6 @@ func (r *resolver) findIn(t *tsType, name string) (found binder.Found) {
 		return binder.Found{Unknown: t.Text}
 	case t.Form == binder.Foreign:
 		return binder.Found{Foreign: "a member of " + t.Text}
-	case t.Form == mapped:
-		return r.mappedMember(t, name)
 	case t.Form == binder.Module:
 		return foundOf(r.exportOf(meaning{decls: []*decl{t.Decl}}, name, valueSpace), t)
 	case isPrimitive(t, "globalThis"):
@@ -220,14 +247,8 @@ func isEmpty(found binder.Found) bool {
 }
 
 func (r *resolver) isDictionary(t *tsType) bool {
-	return slices.ContainsFunc(r.bodiesOf(t), func(body node) bool {
-		for n := range body.Children() {
-			if n.Is("index_signature") && n.Field("index_type").Text() != "number" {
-				return true
-			}
-		}
-		return false
-	})
+	tables, _ := r.tablesOf(t)
+	return slices.ContainsFunc(tables, func(table *binder.Scope) bool { return len(table.Named("", dictionarySpace)) > 0 })
 }
 
 // envAt returns the type arguments that an owner gives to the syntax of one of

@@ -243,7 +243,7 @@ func (r *resolver) mappedMember(t *tsType, name string) (found binder.Found) {
 	clause := mappedClause(t)
 	if source := r.keySource(clause.Field("type")); source.Exists() {
 		found = r.find(r.under(source, t.Env), name)
-		if !clause.Field("type").Is("index_type_query") && isEmpty(r.keyedMember(r.mappedKeys(t), name)) {
+		if !hasAllKeys(t) && isEmpty(r.keyedMember(r.mappedKeys(t), name)) {
 			found = binder.Found{}
 		}
 	} else {
@@ -264,6 +264,12 @@ func (r *resolver) mappedMember(t *tsType, name string) (found binder.Found) {
 	}
 	found.Members = members
 	return found
+}
+
+// hasAllKeys reports whether a mapped type's keys are keyof its source, as those of Omit are too.
+func hasAllKeys(t *tsType) bool {
+	keys := mappedClause(t).Field("type")
+	return keys.Is("index_type_query") || isStandard(keys) && mappedClause(t).Field("alias").Exists()
 }
 
 func (r *resolver) keyedMember(keys []*tsType, name string) (found binder.Found) {

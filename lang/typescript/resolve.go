@@ -384,7 +384,7 @@ func (r *resolver) intrinsicUse(site binder.Site) binder.Use {
 // memberUse resolves a member of a value of the given type.
 func (r *resolver) memberUse(site binder.Site, receiver *tsType, role provider.Role) binder.Use {
 	found := r.find(receiver, site.Name)
-	if isEmpty(found) && r.isBuiltIn(receiver, site.Name) {
+	if isEmpty(found) && r.isBuiltIn(receiver, site) {
 		found.Foreign = builtInMember
 	}
 	if len(found.Members) == 0 && found.Foreign != "" && found.Foreign != dictionaryKey && slices.ContainsFunc(site.About, r.isGrafted) {
@@ -397,9 +397,11 @@ func (r *resolver) memberUse(site binder.Site, receiver *tsType, role provider.R
 	return site.Unless(use, func(d *decl) bool { return r.mayBeMember(d, site) })
 }
 
-func (r *resolver) isBuiltIn(receiver *tsType, name string) bool {
+// isBuiltIn reports whether a member that was not found must be one that the description
+// of the library leaves out. In JavaScript, a variable that starts as false may become anything.
+func (r *resolver) isBuiltIn(receiver *tsType, site binder.Site) bool {
 	alts := r.apparent(receiver)
-	return len(alts) > 0 && (len(r.find(r.standardType("Object"), name).Members) > 0 || !slices.ContainsFunc(alts, func(alt *tsType) bool {
+	return len(alts) > 0 && (len(r.find(r.standardType("Object"), site.Name).Members) > 0 || !isJavaScript(site.Node) && !slices.ContainsFunc(alts, func(alt *tsType) bool {
 		return !isScalar(alt) && alt.Form != binder.Tuple && (alt.Form != binder.Instance || !isStandard(alt.Decl.Node)) || isStandardType(alt, "Object", "Error", "Function")
 	}))
 }

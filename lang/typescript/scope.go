@@ -15,6 +15,8 @@ const (
 	namespaceSpace
 	instanceSpace
 	staticSpace
+	// dictionarySpace holds index signatures, which have no name.
+	dictionarySpace
 
 	lexicalSpaces = valueSpace | typeSpace | namespaceSpace
 )

@@ -99,12 +99,18 @@ func (r *resolver) structuralKin(members []*decl) (others []*decl, hazards []pro
 	k := &kinship{resolver: r, name: members[0].Name, family: map[place]bool{}}
 	k.all = r.namesakesOf(k.name)
 	k.join(members)
+	if isEdited(members[0]) && len(k.all.keys) == 0 && !slices.ContainsFunc(k.all.decls, func(d *decl) bool { return !k.includes(d) }) {
+		return k.decls, nil // a name that is new to the repository meets nothing that the old one did not
+	}
 	for {
 		size := len(k.decls)
 		k.hazards = nil
 		k.findRivals()
-		statements := k.carriers()
-		flows := slices.Concat(inParallel(statements, func(statement node) []flow { return r.fork().flowsIn(statement) })...)
+		statements, reach := k.carriers(), shallowFlows
+		if len(k.sources)+len(k.targets)+len(k.all.keys) > 0 {
+			reach = deepFlows
+		}
+		flows := slices.Concat(inParallel(statements, func(statement node) []flow { return r.fork().flowsIn(statement, reach) })...)
 		for _, f := range flows {
 			k.resolver = r.fork()
 			k.follow(f)

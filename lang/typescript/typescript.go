@@ -91,10 +91,12 @@ type program struct {
 	keys          binder.Memo[*tsType, []*tsType]
 	supers        binder.Memo[*tsType, []*tsType]
 	names         binder.Memo[*tsType, nameList]
+	tables        binder.Memo[tableKey, []*binder.Scope]
+	mappedMembers binder.Memo[memberKey, binder.Found]
 	calls         binder.Memo[node, callTarget]
 	inferences    binder.Memo[inferenceKey, binder.Env]
 	contexts      binder.Memo[node, callTarget]
-	flows         binder.Memo[node, []flow]
+	flows         binder.Memo[flowKey, []flow]
 	namesakes     binder.Memo[string, *namesakes]
 }
 
