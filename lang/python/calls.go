@@ -38,7 +38,7 @@ func (q query) call(callee *binder.Type, arguments []argument) *binder.Type {
 			if !callee.Node.Exists() {
 				return callee.Arg(len(callee.Args) - 1)
 			}
-			return binder.UnionOf(mapped(q.signaturesFor(callee, arguments), func(s signature) *binder.Type { return q.resultOf(s) })...)
+			return binder.UnionOf(mapped(q.signaturesFor(callee, arguments), q.resultOf)...)
 		case classOfForm:
 			return callee.Arg(0)
 		case binder.Static:
@@ -228,7 +228,11 @@ func (q query) resultOf(s signature) *binder.Type {
 	if free := freeParameters(result, s.function); len(free) > 0 {
 		inference := q.newInference(free)
 		q.learn(inference, s, true)
-		result = q.Substitute(result, inference.Env())
+		env := inference.Env()
+		if len(free) == 1 && inference.Found(free[0]) == nil && takesEmptyTuple(s) {
+			env = env.With(free[0], binder.NeverType)
+		}
+		result = q.Substitute(result, env)
 	}
 	return result.Map(func(typ *binder.Type) *binder.Type {
 		switch {
@@ -237,12 +241,17 @@ func (q query) resultOf(s signature) *binder.Type {
 		case typ.Text != isSelf:
 			return typ
 		case s.function.Text != isBound || s.node.Field("return_type").Exists():
-			return marked(typ, "")
+			return plain(typ)
 		case typ.Form == binder.Static:
 			return q.classOfValue(q.instanceOfReceiver(s.function.Arg(0)))
 		}
 		return q.instanceOfReceiver(s.function.Arg(0)) // "return self" gives whatever it was called on
 	})
+}
+
+// takesEmptyTuple covers iter(()), which yields nothing.
+func takesEmptyTuple(s signature) bool {
+	return len(s.values) == 1 && len(s.values[0]) == 1 && s.values[0][0].node.Text() == "()"
 }
 
 // overridingResults unites what the overrides of a method without annotations return.

@@ -76,7 +76,7 @@ func (q query) baseType(base syntax.Node) (bases []*binder.Type) {
 			alternative = binder.UnknownType("the base class %s cannot be resolved", base.Text())
 		}
 		if !isStandard(alternative, "object") {
-			bases = append(bases, marked(alternative, ""))
+			bases = append(bases, plain(alternative))
 		}
 	}
 	return bases

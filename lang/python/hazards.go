@@ -338,7 +338,7 @@ func (q query) reasonInOtherFile(d *binder.Decl, file *provider.File, hit provid
 			return "code in " + extension + " files is not analysed"
 		}
 	case slices.Contains(proseFiles, extension):
-		if isDoctest(before) && q.mayBeInCode(d, file, before, after) {
+		if isDoctest(before) && q.mayBeInCode(d, before, after) {
 			return "the name is used in a doctest"
 		}
 	case slices.Contains(templateFiles, extension):

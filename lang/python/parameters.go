@@ -140,7 +140,7 @@ func matchArguments(parameters []parameter, skip int, arguments []syntax.Node) m
 	m := match{values: make([][]syntax.Node, len(parameters)), fits: true}
 	next := skip
 	for _, argument := range arguments {
-		i := -1
+		var i int
 		switch {
 		case isStarred(argument):
 			m.open = true

@@ -68,16 +68,14 @@ func isVague(typ *binder.Type) bool {
 
 // plain returns a type without the mark of a receiver, for a value that leaves its method.
 func plain(typ *binder.Type) *binder.Type {
-	return typ.Map(func(typ *binder.Type) *binder.Type { return marked(typ, "") })
-}
-
-func marked(typ *binder.Type, mark string) *binder.Type {
-	if typ.Text == mark || typ.Form != binder.Instance && typ.Form != binder.Static {
-		return typ
-	}
-	result := *typ
-	result.Text = mark
-	return &result
+	return typ.Map(func(typ *binder.Type) *binder.Type {
+		if typ.Text != isSelf || typ.Form == superForm {
+			return typ
+		}
+		result := *typ
+		result.Text = ""
+		return &result
+	})
 }
 
 func withForm(typ *binder.Type, form binder.Form) *binder.Type {

@@ -163,7 +163,7 @@ func (q query) instancesOf(classes *binder.Type) *binder.Type {
 		if class.Form == binder.Tuple || class.Form == binder.Instance && isStandard(class, "tuple") {
 			return q.instancesOf(q.asInstance(class).Arg(0))
 		}
-		return marked(q.instantiate(class), "")
+		return plain(q.instantiate(class))
 	})
 }
 

@@ -233,12 +233,12 @@ func (q query) resolveInProse(site binder.Site, text syntax.Node) binder.Use {
 	callee := lastName(callOf(text).Field("function"))
 	switch {
 	case isDoctest(before):
-		return doubtIf(site, "the name is used in a doctest", func(d *binder.Decl) bool { return q.mayBeInCode(d, file, before, after) })
+		return doubtIf(site, "the name is used in a doctest", func(d *binder.Decl) bool { return q.mayBeInCode(d, before, after) })
 	case text.Parent().Is("expression_statement"):
 		return site.Mention()
 	case slices.Contains([]string{"eval", "exec", "compile", "timeit", "run", "runctx"}, callee) && q.origin(callOf(text).Field("function")) != "re.compile":
 		return doubtIf(site, "the string is run as code", func(d *binder.Decl) bool {
-			return q.mayBeInCode(d, file, before, after) && (callee != "run" || strings.Contains(text.Text(), "(")) || isLocal(d) && d.Scope.Contains(text)
+			return q.mayBeInCode(d, before, after) && (callee != "run" || strings.Contains(text.Text(), "(")) || isLocal(d) && d.Scope.Contains(text)
 		})
 	case isPath(before+site.Name+after) || text.ChildOfKind("interpolation").Exists() && callee == "patch":
 		return q.resolveInPath(site, text, before)
@@ -257,7 +257,7 @@ func isDoctest(before string) bool {
 }
 
 // mayBeInCode judges a word of unparsed code by its neighbours: x.word, word= or a bare word.
-func (q query) mayBeInCode(d *binder.Decl, file *provider.File, before, after string) bool {
+func (q query) mayBeInCode(d *binder.Decl, before, after string) bool {
 	line := before[strings.LastIndexByte(before, '\n')+1:]
 	switch {
 	case strings.Count(line, `"`)%2 == 1 || strings.Count(line, "'")%2 == 1:
