@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/platform"
+	"github.com/tenon-refactor/tenon/lang/golang/internal/skeleton"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -209,8 +210,8 @@ func (a *analysis) byTypes(n *name) (m meaning) {
 	}
 	switch {
 	case !m.isEmpty() || m.reason != "":
-	case n.form == keyed && a.isOfMissingType(n) && a.inScope(n).reason == undeclared:
-		m.external = "a field of a package that is not installed"
+	case n.form == keyed && a.isMissingType(n.src, n.base) && a.inScope(n).reason == undeclared, n.form == selected && a.hasMissingReceiver(n):
+		m.external = "a member of a package that is not installed"
 	case n.form == keyed:
 		m.doubt, m.reason = provider.UnknownReceiver, "the type of the literal is not known, or has no such field"
 	default:
@@ -219,12 +220,50 @@ func (a *analysis) byTypes(n *name) (m meaning) {
 	return m
 }
 
-func (a *analysis) isOfMissingType(key *name) bool {
-	if base := key.src.nameOf(key.base); base != nil {
-		spec, ok := a.qualifier(base)
-		return ok && spec.Dir == ""
+// isMissingType reports whether an identifier is the T of p.T, where p is someone
+// else's package and is not installed. None of its members is the repository's.
+func (a *analysis) isMissingType(src *source, ident *ast.Ident) bool {
+	if n := src.nameOf(ident); n != nil {
+		spec, ok := a.qualifier(n)
+		return ok && spec.Dir == "" && !spec.Ungenerated
 	}
 	return false
+}
+
+// hasMissingReceiver reports whether the x of x.name is declared with a missing type.
+func (a *analysis) hasMissingReceiver(n *name) bool {
+	receiver := n.src.nameAt(n.src.offset(n.Pos()) - len("x."))
+	if receiver == nil {
+		return false
+	}
+	m, ok := a.bySyntax(receiver)
+	if !ok {
+		for _, object := range a.bodyOf(n.chunk, n.src.build).uses[receiver.Ident].objects {
+			m.merge(a.ofObject(n.src, object))
+		}
+	}
+	return len(m.declarations) == 1 && a.isMissingType(m.declarations[0].src, skeleton.BaseName(declaredType(m.declarations[0])))
+}
+
+// declaredType returns the type that the declaration of a variable or field spells, or nil.
+func declaredType(n *name) ast.Expr {
+	switch extent := n.extent.(type) {
+	case *ast.Field:
+		if n.kind != provider.TypeParameter {
+			return extent.Type
+		}
+	case *ast.ValueSpec:
+		return extent.Type
+	case *ast.AssignStmt:
+		value := extent.Rhs[0]
+		if address, ok := value.(*ast.UnaryExpr); ok && address.Op == token.AND {
+			value = address.X
+		}
+		if literal, ok := value.(*ast.CompositeLit); ok && len(extent.Lhs) == 1 {
+			return literal.Type
+		}
+	}
+	return nil
 }
 
 func (a *analysis) ofObject(from *source, object types.Object) meaning {

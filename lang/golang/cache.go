@@ -17,7 +17,7 @@ import (
 )
 
 // maxShelved is how many bytes of source a shelf takes before a new one is begun.
-const maxShelved = 32 << 20
+const maxShelved = 16 << 20
 
 // A cache hands out the current shelf. Packages refer to each other, so they are
 // dropped all together.

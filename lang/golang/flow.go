@@ -166,7 +166,7 @@ func (r *bodyReader) assert(x, wanted ast.Expr) {
 		return
 	}
 	r.add(flow{kind: asserted, from: r.typeOf(x), to: r.typeOf(wanted), node: wanted})
-	if !types.IsInterface(r.typeOf(wanted)) {
+	if !types.IsInterface(r.typeOf(wanted)) && !isAny(r.typeOf(x)) {
 		r.assign(wanted, r.typeOf(x))
 	}
 }

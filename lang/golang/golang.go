@@ -76,6 +76,8 @@ type analysis struct {
 	reflective   memo.Map[string, bool]
 	builds       memo.Map[*header, []platform.Build]
 	reached      memo.Map[string, []string]
+	surrounding  memo.Map[string, []*header]
+	typeNaming   memo.Map[string, bool]
 	carried      memo.Map[*name, []*name]
 	units        memo.Map[unitKey, *unit]
 	bodies       memo.Map[bodyKey, *body]

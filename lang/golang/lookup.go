@@ -141,28 +141,35 @@ func (a *analysis) inScope(n *name) meaning {
 	// A file's imports do not shadow its package's names: they clash with them.
 	m := meaning{declarations: a.inPackage(n.src.header, n.Name)}
 	opaque := ""
-	for i, spec := range a.importsOf(n.src.header) {
+	for _, spec := range a.importsOf(n.src.header) {
 		switch {
 		case spec.alias == "." && spec.Dir == "":
 			opaque = spec.path
 		case spec.alias == "." && n.IsExported():
 			m.merge(a.exportedBy(n.src.header, spec, n.Name))
-		case spec.alias == n.Name && i < len(n.src.syntax.Imports):
-			m.merge(meaning{declarations: []*name{n.src.nameOf(n.src.syntax.Imports[i].Name)}})
+		case spec.alias == n.Name:
+			m.merge(meaning{declarations: keep(n.src.named(n.Name), func(other *name) bool { return other.kind == provider.Alias })})
 		case a.localName(spec) == n.Name:
 			m.merge(a.packageMeaning(spec))
 		}
 	}
 	switch {
+	case n.kind == "" && types.Universe.Lookup(n.Name) != nil && m.pkg == nil && !slices.ContainsFunc(m.declarations, n.alwaysSees):
+		m.external = cmp.Or(m.external, "the predeclared "+n.Name)
 	case !m.isEmpty() || m.reason != "":
-	case types.Universe.Lookup(n.Name) != nil:
-		m.external = "the predeclared " + n.Name
 	case opaque != "" && n.IsExported():
 		m.external = "a name from " + opaque
 	default:
 		m.doubt, m.reason = provider.Unproven, undeclared
 	}
 	return m
+}
+
+// alwaysSees reports whether a declaration is in every build that n is in. A min for
+// old versions of Go is not.
+func (n *name) alwaysSees(declaration *name) bool {
+	own, other := n.src, declaration.src
+	return (own.isTest || !other.isTest) && (other.rule == nil || own.rule != nil && own.rule.String() == other.rule.String())
 }
 
 const undeclared = "nothing in scope declares the name"

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -196,59 +195,6 @@ func hasMethods(t types.Type, wanted *types.Interface) bool {
 }
 
 func typeName(t types.Type) string { return types.TypeString(t, (*types.Package).Name) }
-
-// protocols lists the methods that libraries look for in any value that they are
-// given: a name, its numbers of parameters and results, and who looks.
-const protocols = `
-String 0 1 fmt
-GoString 0 1 fmt
-Format 2 0 fmt
-Error 0 1 fmt
-Unwrap 0 1 errors
-Is 1 1 errors
-As 1 1 errors
-MarshalJSON 0 2 encoding/json
-UnmarshalJSON 1 1 encoding/json
-MarshalJSONTo 1 1 encoding/json
-UnmarshalJSONFrom 1 1 encoding/json
-IsZero 0 1 encoding/json
-MarshalText 0 2 encoding
-UnmarshalText 1 1 encoding
-AppendText 1 2 encoding
-MarshalBinary 0 2 encoding
-UnmarshalBinary 1 1 encoding
-AppendBinary 1 2 encoding
-MarshalXML 2 1 encoding/xml
-UnmarshalXML 2 1 encoding/xml
-MarshalXMLAttr 1 2 encoding/xml
-UnmarshalXMLAttr 1 1 encoding/xml
-GobEncode 0 2 encoding/gob
-GobDecode 1 1 encoding/gob
-MarshalYAML 0 2 yaml
-UnmarshalYAML 1 1 yaml
-MarshalTOML 0 2 toml
-UnmarshalTOML 1 1 toml
-Scan 1 1 database/sql
-Scan 2 1 fmt
-Value 0 2 database/sql
-LogValue 0 1 log/slog
-WriteTo 1 2 io
-ReadFrom 1 2 io
-IsBoolFlag 0 1 flag
-GRPCStatus 0 1 grpc
-TableName 0 1 gorm
-`
-
-// protocolOf returns the package that finds a method of this name and shape, or "".
-func protocolOf(n *name, word string) string {
-	shape := arity(n)
-	_, rest, found := strings.Cut(protocols, fmt.Sprintf("\n%s %d %d ", word, shape[0], shape[1]))
-	if !found || n.kind != provider.Method {
-		return ""
-	}
-	user, _, _ := strings.Cut(rest, "\n")
-	return user
-}
 
 // surface returns the index of a package outside the repository.
 func (u *unit) surface() *surface {

@@ -1,19 +1,14 @@
 package golang
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
-	"path"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/tenon-refactor/tenon/lang/golang/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -39,6 +34,7 @@ func (a *analysis) Rename(ctx context.Context, query provider.RenameQuery) (*pro
 		}
 		if n.form == member {
 			f.checkPromotion(n, word)
+			f.checkComputedAccess(ctx, n)
 		}
 		for _, edit := range f.examples(n, word) {
 			if !slices.Contains(renaming.Edits, edit) {
@@ -68,6 +64,8 @@ func (f *family) invalid(word string) string {
 	}
 	for _, n := range f.members {
 		switch {
+		case n.isAbstract() && f.isEmbeddedBeside(n, word):
+			return "an interface would have two methods called " + word + ", one of them by embedding"
 		case word == "init" && (n.isTop() || n.kind == provider.Alias), word == "main" && n.isTop() && n.src.pkg == "main":
 			return "at the top of a package, " + word + " is kept for a function that Go runs itself"
 		case n.form == member && !token.IsExported(word) && n.src.dir+n.src.pkg != f.members[0].src.dir+f.members[0].src.pkg:
@@ -77,38 +75,18 @@ func (f *family) invalid(word string) string {
 	return ""
 }
 
-// checkImplicitUses warns of a name, old or new, that a tool or a library acts on.
-func (f *family) checkImplicitUses(n *name, word string) {
-	if user := protocolOf(n, n.Name); user != "" {
-		f.warn(n.location(), provider.ImplicitProtocol, "%s finds a method called %s by itself, at run time", user, n.Name)
-	}
-	if user := protocolOf(n, word); user != "" {
-		f.warn(n.location(), provider.ImplicitProtocol, "%s would begin to call a method called %s", user, word)
-	}
-	if n.kind == provider.Function && n.src.isTest && testKind(n.Name) != testKind(word) {
-		f.warn(n.location(), provider.ImplicitProtocol, "go test runs functions by the start of their names, which changes")
-	}
-	if n.kind == provider.Method && n.src.isTest && arity(n)[1] == 0 && testKind(n.Name) == "Test" != (testKind(word) == "Test") {
-		f.warn(n.location(), provider.ImplicitProtocol, "a test suite runs methods by the start of their names, which changes")
-	}
-	if n.kind == provider.Field && n.Name == "XMLName" {
-		f.warn(n.location(), provider.ImplicitProtocol, "encoding/xml looks for a field called XMLName")
-	}
-	if function, ok := n.extent.(*ast.FuncDecl); ok && function.Body == nil {
-		f.warn(n.location(), provider.EmbeddedSource, "the function has no body here, and is linked to one by its name")
-	}
-}
-
-// testKind returns the prefix by which go test would run a function, or "".
-func testKind(word string) string {
-	for _, prefix := range []string{"Test", "Benchmark", "Fuzz", "Example"} {
-		if rest, ok := strings.CutPrefix(word, prefix); ok {
-			if next, _ := utf8.DecodeRuneInString(rest); !unicode.IsLower(next) {
-				return prefix
-			}
+// isEmbeddedBeside reports whether an interface that has a method gets another, called
+// word, from a different declaration.
+func (a *analysis) isEmbeddedBeside(n *name, word string) bool {
+	return slices.ContainsFunc(a.carriers(n), func(carrier *name) bool {
+		t := a.typeAround(carrier)
+		rival, _, _ := types.LookupFieldOrMethod(t, true, a.packageOf(n), word)
+		if rival == nil || !types.IsInterface(t) {
+			return false
 		}
-	}
-	return ""
+		declared := a.nameAt(rival.Pos())
+		return declared == nil || declared.holder != n.holder
+	})
 }
 
 // checkPromotion warns if a type that embeds a member's would lose a method of the
@@ -171,84 +149,4 @@ func (a *analysis) examples(n *name, word string) (edits []provider.Edit) {
 		}
 	}
 	return edits
-}
-
-var templateExtensions = []string{".tmpl", ".tpl", ".gotmpl", ".gotpl", ".gohtml", ".gotxt", ".template", ".html", ".htm", ".txt", ".yaml", ".yml", ".xml", ".md", ".sql", ".json"}
-
-// checkOtherFiles lists the places outside the reach of Go's scopes that may use a
-// name: templates, assembly, and the linker's directives.
-func (f *family) checkOtherFiles(ctx context.Context) {
-	first := f.members[0]
-	dir, word := first.src.dir, first.Name // the filter outlives the analysis
-	inTemplates := first.IsExported() && (first.form == member || f.embeddings(first) != nil)
-	paths, _ := f.snapshot.Search(ctx, word, func(name string) bool { // the caller checks the context
-		switch extension := path.Ext(name); {
-		case modules.IsVendored(name):
-			return false
-		case extension == ".go":
-			return !token.IsExported(word) && path.Dir(name) != dir
-		default:
-			return extension == ".s" || extension == ".templ" || inTemplates && slices.Contains(templateExtensions, extension)
-		}
-	})
-	for _, name := range paths {
-		file, err := f.snapshot.Read(name)
-		if err != nil {
-			continue
-		}
-		for _, hit := range file.Find(word) {
-			if doubt, reason := foreignUse(file, hit, first); reason != "" {
-				f.hazards = append(f.hazards, provider.Hazard{Location: provider.Location{Path: name, Span: hit}, Doubt: doubt, Reason: reason})
-			}
-		}
-	}
-	f.checkAssemblyMacros(first)
-}
-
-func foreignUse(file *provider.File, hit provider.Span, n *name) (provider.Doubt, string) {
-	before := file.Bytes()[max(hit.Start-500, 0):hit.Start]
-	line := before[bytes.LastIndexByte(before, '\n')+1:]
-	switch path.Ext(file.Path()) {
-	case ".go":
-		if bytes.HasPrefix(line, []byte("//go:linkname")) && bytes.HasSuffix(line, []byte(".")) {
-			return provider.Reflection, "the linker reads this name"
-		}
-		if n.kind == provider.Field && bytes.HasSuffix(line, []byte(`FieldByName("`)) {
-			return provider.Reflection, "FieldByName looks a member up by this name"
-		}
-	case ".s":
-		if bytes.HasSuffix(line, []byte("·")) && n.isTop() {
-			return provider.EmbeddedSource, "assembly refers to a symbol of this name"
-		}
-	case ".templ":
-		if n.IsExported() || path.Dir(file.Path()) == n.src.dir {
-			return provider.EmbeddedSource, "Go code is generated from this file"
-		}
-	default:
-		if inAction(string(before)) {
-			return provider.Reflection, "a template may read this field or call this method"
-		}
-	}
-	return "", ""
-}
-
-// checkAssemblyMacros looks for the names that go_asm.h derives: const_C, T_field
-// and T__size.
-func (f *family) checkAssemblyMacros(n *name) {
-	macro := n.Name + "_"
-	switch {
-	case n.kind == provider.Constant:
-		macro = "const_" + n.Name
-	case n.kind == provider.Field:
-		macro = n.owner + "_" + n.Name
-	case n.kind != provider.Struct:
-		return
-	}
-	for _, base := range keep(f.snapshot.ReadDir(n.src.dir), func(base string) bool { return path.Ext(base) == ".s" }) {
-		if file, err := f.snapshot.Read(path.Join(n.src.dir, base)); err == nil && bytes.Contains(file.Bytes(), []byte("go_asm.h")) {
-			if at := bytes.Index(file.Bytes(), []byte(macro)); at >= 0 {
-				f.warn(provider.Location{Path: file.Path(), Span: provider.Span{Start: at, End: at + len(macro)}}, provider.EmbeddedSource, "%s uses a macro that is named after the symbol", base)
-			}
-		}
-	}
 }

@@ -16,7 +16,7 @@ var (
 	// formats are packages that read and write fields by name, and the tags that fix those names.
 	formats = []string{"json", "xml", "yaml", "toml", "bson", "msgpack", "cbor", "mapstructure", "csv", "gob", "db"}
 	// codecWords are found in the names of the functions that do so.
-	codecWords = []string{"arshal", "Encode", "Decode", "JSON", "XML", "YAML", "Bind", "StructScan"}
+	codecWords = []string{"arshal", "Encode", "Decode", "JSON", "XML", "YAML", "Bind", "StructScan", "AutoMigrate"}
 )
 
 // maxWrappers bounds the chain of the repository's functions through which a value
@@ -41,11 +41,16 @@ func (f *family) checkSerialized(ctx context.Context, field *name, newName strin
 			return
 		}
 	}
-	if own != "" && fixesKey(own, "") {
+	// A tag for one format says nothing to the codec of another.
+	isTagged := fixesKey(own, "")
+	isUnfixed := func(format string) bool { return slices.Contains(formats, format) && !fixesKey(own, format) }
+	if isTagged && !slices.ContainsFunc(f.surroundings(field), func(h *header) bool {
+		return slices.ContainsFunc(h.specs, func(i importSpec) bool { return isUnfixed(conventionalName(i.path)) })
+	}) {
 		return
 	}
 	for _, sink := range f.codecInputs(ctx, field) {
-		if f.reaches(sink.from, customMethod(sink), map[types.Type]bool{}) {
+		if (!isTagged || isUnfixed(formatOf(sink))) && f.reaches(sink.from, customMethod(sink), map[types.Type]bool{}) {
 			f.warn(sink.location(), provider.Serialized, "%s reads or writes the field under its name, which no tag fixes", sink.callee)
 			return
 		}
@@ -68,7 +73,7 @@ func (f *family) checkSerializedType(ctx context.Context, n *name, newName strin
 	}
 	for _, sink := range f.codecInputs(ctx, n) {
 		named, ok := types.Unalias(pointee(sink.from)).(*types.Named)
-		if ok && f.has(named.Obj().Pos()) && sink.function != nil && sink.function.Pkg().Name() == "xml" && !containsAny(sink.callee, []string{"Unmarshal", "Decode"}) {
+		if ok && f.has(named.Obj().Pos()) && formatOf(sink) == "xml" && !containsAny(sink.callee, []string{"Unmarshal", "Decode"}) {
 			f.warn(sink.location(), provider.Serialized, "the XML element is named after the type")
 		}
 	}
@@ -91,10 +96,21 @@ func fixesKey(tag reflect.StructTag, format string) bool {
 	return key != "" || slices.Contains([]string{"inline", "squash", "chardata", "innerxml", "remain"}, options)
 }
 
+// formatOf returns the name of the package of a codec, if that is known.
+func formatOf(sink flow) string {
+	switch {
+	case sink.function == nil || sink.function.Pkg() == nil:
+		return ""
+	case strings.Contains(sink.function.Pkg().Path(), "sigs.k8s.io/yaml"):
+		return "json" // it goes by those tags
+	}
+	return sink.function.Pkg().Name()
+}
+
 // customMethod names the method by which a type takes over from a codec, if that is known.
 func customMethod(sink flow) string {
 	switch {
-	case sink.function == nil || sink.function.Pkg() == nil || sink.function.Pkg().Name() != "json":
+	case formatOf(sink) != "json":
 		return ""
 	case containsAny(sink.callee, []string{"Unmarshal", "Decode"}):
 		return "UnmarshalJSON"
@@ -125,40 +141,57 @@ func (f *family) reaches(t types.Type, custom string, seen map[types.Type]bool) 
 	return false
 }
 
-// codecInputs returns the values that are given to a codec, directly or through
-// functions of the repository, in code that can hold a field's struct.
-func (f *family) codecInputs(ctx context.Context, field *name) (inputs []flow) {
-	audience := f.audience([]*name{field})
-	files := slices.Clone(audience)
-	for _, h := range audience { // a wrapper may be in a package that knows nothing of the type
-		for _, spec := range f.importsOf(h) {
-			if f.isOwn(spec.Folder) && !slices.ContainsFunc(files, func(h *header) bool { return h.dir == spec.Dir }) {
-				files = append(files, f.importable(spec.Dir)...)
+// surroundings returns the audience of a name, and the packages that it imports: a
+// function that is given a value need know nothing of its type.
+func (a *analysis) surroundings(n *name) []*header {
+	return a.surrounding.Get(n.src.dir, func() []*header {
+		files, seen := a.audience([]*name{n}), map[string]bool{}
+		for _, h := range files {
+			seen[h.dir] = true
+		}
+		for i := 0; i < len(files); i++ {
+			for _, spec := range a.importsOf(files[i]) {
+				if a.isOwn(spec.Folder) && !seen[spec.Dir] {
+					seen[spec.Dir], files = true, append(files, a.importable(spec.Dir)...)
+				}
 			}
 		}
-	}
-	chunks := slices.Concat(inParallel(files, func(h *header) []*chunk { return f.parse(h).codecCallers() })...)
-	isSink := f.isCodec
+		return files
+	})
+}
+
+// codecInputs returns the values that are given to a codec around a name.
+func (a *analysis) codecInputs(ctx context.Context, n *name) []flow {
+	chunks := inParallel(a.surroundings(n), func(h *header) []*chunk { return a.parse(h).codecCallers() })
+	return a.inputs(ctx, n, slices.Concat(chunks...), a.isCodec)
+}
+
+// inputs returns the values that come to the sinks in some chunks, directly or through
+// the functions around a name.
+func (a *analysis) inputs(ctx context.Context, around *name, chunks []*chunk, isSink func(flow) bool) (inputs []flow) {
 	var wrappers []*name
 	for range maxWrappers {
+		if len(chunks) == 0 {
+			break
+		}
 		var next []*name
-		flows := f.flowsOf(ctx, chunks)
+		flows := a.flowsOf(ctx, chunks)
 		for _, sink := range keep(flows, func(flow flow) bool { return (isAny(flow.to) || !isKnown(flow.to)) && isSink(flow) }) {
 			if inputs = append(inputs, sink); !isOpaque(sink.from, 0) {
 				continue
 			}
 			// What is in the interface was put there in this function, or by its callers.
 			for _, boxed := range keep(flows, func(flow flow) bool { return flow.chunk == sink.chunk && flow.callee == "" && isAny(flow.to) }) {
-				boxed.callee = sink.callee
+				boxed.callee, boxed.function = sink.callee, sink.function
 				inputs = append(inputs, boxed)
 			}
 			if function, ok := sink.chunk.node.(*ast.FuncDecl); ok {
-				if n := sink.chunk.src.nameOf(function.Name); n != nil && !slices.Contains(wrappers, n) && f.takesAnything(n) {
+				if n := sink.chunk.src.nameOf(function.Name); n != nil && !slices.Contains(wrappers, n) && a.takesAnything(n) {
 					wrappers, next = append(wrappers, n), append(next, n)
 				}
 			}
 		}
-		chunks, isSink = f.callers(files, next), func(flow flow) bool {
+		chunks, isSink = a.callers(a.surroundings(around), next), func(flow flow) bool {
 			return flow.function != nil && slices.ContainsFunc(wrappers, func(n *name) bool { return n.Name == flow.callee })
 		}
 	}
@@ -178,11 +211,11 @@ func containsAny(text string, words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
-// codecCallers returns the chunks of a file that call something named like a codec.
-func codecCallers(src *source) []*chunk {
+// callingAny returns the chunks of a file that call something with one of the words in its name.
+func callingAny(src *source, words []string) []*chunk {
 	return keep(src.chunks, func(c *chunk) bool {
-		return containsAny(string(src.file.Bytes()[c.span.Start:c.span.End]), codecWords) &&
-			slices.ContainsFunc(c.walked().names, func(n *name) bool { return n.role == provider.Call && containsAny(n.Name, codecWords) })
+		return containsAny(string(src.file.Bytes()[c.span.Start:c.span.End]), words) &&
+			slices.ContainsFunc(c.walked().names, func(n *name) bool { return n.role == provider.Call && containsAny(n.Name, words) })
 	})
 }
 

@@ -124,7 +124,7 @@ func newSource(h *header) *source {
 	syntax, tokens, err := parseFile(h.path, h.file.Bytes())
 	src := &source{header: h, syntax: syntax, tokens: tokens}
 	src.qualifiers = sync.OnceValue(func() map[string]bool { return qualifiersOf(syntax) })
-	src.codecCallers = sync.OnceValue(func() []*chunk { return codecCallers(src) })
+	src.codecCallers = sync.OnceValue(func() []*chunk { return callingAny(src, codecWords) })
 	var list scanner.ErrorList
 	errors.As(err, &list)
 	for _, e := range list {

@@ -16,13 +16,16 @@ import (
 //	type point struct{ X int }
 //	var p = point(struct{ X int }{1})
 func (f *family) joinIdenticalStructs(ctx context.Context) {
-	f.eachIdenticalField(ctx, f.members, func(flow flow, other *types.Var) {
-		if n := f.nameAt(other.Pos()); n != nil && n.kind == provider.Field {
-			f.add(n)
-		} else {
-			f.fix(flow, "its struct must stay identical to one")
-		}
-	})
+	for size := 0; size < len(f.members); {
+		size = len(f.members)
+		f.eachIdenticalField(ctx, f.members, func(flow flow, other *types.Var) {
+			if n := f.nameAt(other.Pos()); n != nil && n.kind == provider.Field {
+				f.add(n)
+			} else {
+				f.fix(flow, "its struct must stay identical to one")
+			}
+		})
+	}
 }
 
 // checkEmbeddingStructs does the same for the fields that are named after a type.
@@ -43,26 +46,19 @@ func (f *family) checkEmbeddingStructs(ctx context.Context) {
 // eachIdenticalField gives the fields outside the family that must be named like one in it.
 func (f *family) eachIdenticalField(ctx context.Context, own []*name, yield func(flow, *types.Var)) {
 	flows := f.flowsBetweenLookalikes(ctx, own)
-	for size := 0; size < len(f.members); {
-		size = len(f.members)
-		for _, flow := range flows {
-			if flow.kind == unkeyed {
-				continue
-			}
-			onStructs := func(x, y *types.Struct) {
-				for i := range x.NumFields() {
-					if x.Field(i).Name() != own[0].Name {
-						continue
-					}
-					if from, to := f.has(x.Field(i).Pos()), f.has(y.Field(i).Pos()); from && !to {
-						yield(flow, y.Field(i))
-					} else if to && !from {
-						yield(flow, x.Field(i))
-					}
+	for _, flow := range flows {
+		matchStructs(flow, func(x, y *types.Struct) {
+			for i := range x.NumFields() {
+				if x.Field(i).Name() != own[0].Name {
+					continue
+				}
+				if from, to := f.has(x.Field(i).Pos()), f.has(y.Field(i).Pos()); from && !to {
+					yield(flow, y.Field(i))
+				} else if to && !from {
+					yield(flow, x.Field(i))
 				}
 			}
-			matchStructs(flow, onStructs)
-		}
+		})
 	}
 	f.joinAssertedStructs(own, flows)
 }
@@ -127,17 +123,15 @@ func (f *family) flowsBetweenLookalikes(ctx context.Context, own []*name) []flow
 	if len(alike) <= len(own) && !f.looksLikeOutside(own) {
 		return nil
 	}
-	// The types of a function's body meet others only there, unless through an assertion.
-	if !slices.ContainsFunc(alike, func(n *name) bool { return !n.isInBody() && slices.Contains(own, n) }) {
+	// The types of a function's body meet others only there, or in an assertion.
+	if !slices.ContainsFunc(own, func(n *name) bool { return !n.isInBody() }) {
 		var chunks []*chunk
 		for _, n := range alike {
 			if !slices.Contains(chunks, n.chunk) {
 				chunks = append(chunks, n.chunk)
 			}
 		}
-		if !slices.ContainsFunc(alike, func(n *name) bool { return !n.isInBody() }) {
-			return f.flowsOf(ctx, chunks)
-		}
+		return f.flowsOf(ctx, chunks)
 	}
 	flows, ok := f.flowsIn(ctx, f.audience(own))
 	if !ok {

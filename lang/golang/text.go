@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"go/token"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tenon-refactor/tenon/provider"
@@ -94,11 +95,20 @@ func (a *analysis) reflectsTop(src *source, literal stringLiteral, word string) 
 		return "a plugin's symbol is looked up by this name"
 	case qualifier == word && token.IsIdentifier(rest) && (literal.callee == "Call" || literal.callee == "Go"):
 		return "a remote call names the type that serves it"
-	case rest == word && qualifier == strings.TrimSuffix(src.pkg, "_test") && (src.holds("%T") || src.holds("reflect.TypeOf")) &&
-		slices.ContainsFunc(a.declaredIn(src.dir, word), (*name).isType):
+	case (text == word || rest == word && qualifier == strings.TrimSuffix(src.pkg, "_test")) &&
+		slices.ContainsFunc(a.declaredIn(src.dir, word), (*name).isType) && a.namesTypes(src.dir):
 		return "the string may be compared with the name of a type"
 	}
 	return ""
+}
+
+// namesTypes reports whether code in a folder takes the name of a type as a value.
+func (a *analysis) namesTypes(dir string) bool {
+	return a.typeNaming.Get(dir, func() bool {
+		return slices.ContainsFunc(a.folder(dir), func(h *header) bool {
+			return h.holds(`Sprintf("%T"`) || h.holds(`"reflect"`) && slices.ContainsFunc([]string{").Name()", "Type().String()"}, h.holds)
+		})
+	})
 }
 
 // inExpectedOutput reports whether a comment is what an example must print, and the
@@ -131,11 +141,17 @@ func (a *analysis) usesReflection(src *source) bool {
 }
 
 func computesNames(h *header) bool {
-	count := func(text string) int { return bytes.Count(h.file.Bytes(), []byte(text)) }
-	for _, call := range []string{".FieldByName(", ".MethodByName("} {
-		if count(call) > count(call+`"`) {
+	return computes(h, "FieldByName") || computes(h, "MethodByName") ||
+		h.holds(`"reflect"`) && (h.holds(".FieldByNameFunc(") || (h.holds(".NumField(") || h.holds(".NumMethod(")) && h.holds(`.Name == "`))
+}
+
+// computes reports whether a file calls a method with anything but one string literal.
+func computes(h *header, method string) bool {
+	for _, rest := range bytes.Split(h.file.Bytes(), []byte("."+method+"("))[1:] {
+		argument, _, _ := bytes.Cut(rest, []byte(")"))
+		if _, err := strconv.Unquote(string(argument)); err != nil {
 			return true
 		}
 	}
-	return h.holds(`"reflect"`) && (h.holds(".FieldByNameFunc(") || (h.holds(".NumField(") || h.holds(".NumMethod(")) && h.holds(`.Name == "`))
+	return false
 }

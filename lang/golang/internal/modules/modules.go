@@ -34,6 +34,8 @@ type Target struct {
 	// Copy is set where Folder is the repository's, but the importer is built
 	// with a published or vendored copy of it, or with no go.mod to tell.
 	Copy bool
+	// Ungenerated is set for a missing package of one of the repository's modules.
+	Ungenerated bool
 }
 
 // A Resolver resolves the imports of one snapshot.
@@ -137,6 +139,8 @@ func (r *Resolver) resolve(main *mainModule, importPath string) Target {
 		for _, m := range r.local() {
 			if rest, ok := under(importPath, m.path); ok && r.snapshot.IsDir(path.Join(m.dir, rest)) {
 				return Target{Folder: Folder{Dir: path.Join(m.dir, rest)}, Copy: true}
+			} else if ok && target.Dir == "" {
+				target.Ungenerated = true
 			}
 		}
 	}
