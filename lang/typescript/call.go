@@ -153,8 +153,8 @@ func (r *resolver) instanceFrom(constructor *tsType, args []*tsType) *tsType {
 		case alt.Form == binder.Static && isClass(alt.Decl.Node):
 			return r.instantiate(r.instanceOf(alt.Decl, r.withDefaults(alt.Decl, args)), alt.Env)
 		}
-		for _, s := range r.signaturesOf(alt, true) {
-			env := s.env
+		if overloads := r.signaturesOf(alt, true); len(overloads) > 0 {
+			s, env := overloads[0], overloads[0].env
 			for i, param := range s.typeParams {
 				if env = env.With(param, anyType); i < len(args) {
 					env = env.With(param, args[i])
@@ -189,8 +189,8 @@ func (r *resolver) firstParameter(function *tsType) *tsType {
 
 func (r *resolver) firstSignature(function *tsType, f func(signature) *tsType) *tsType {
 	return r.each(function, func(alt *tsType) *tsType {
-		for _, s := range r.signaturesOf(alt, false) {
-			return f(s)
+		if overloads := r.signaturesOf(alt, false); len(overloads) > 0 {
+			return f(overloads[0])
 		}
 		return binder.UnknownType("it comes from a function that is not known")
 	})
@@ -434,12 +434,12 @@ func (r *resolver) throughOpaque(call node, function *tsType, except node) *tsTy
 	}
 	given := r.typeArguments(call)
 	for _, arg := range arguments(call) {
-		if arg.Contains(except) {
-			continue
-		} else if isFunctionExpression(arg) && !call.Is("new_expression") {
-			given = append(given, topType)
-		} else if !isFunctionExpression(arg) {
+		switch {
+		case arg.Contains(except):
+		case !isFunctionExpression(arg):
 			given = append(given, r.argumentType(call, arg))
+		case !call.Is("new_expression"):
+			given = append(given, topType)
 		}
 	}
 	if call.Is("new_expression") && !except.Exists() {

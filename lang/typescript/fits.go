@@ -75,13 +75,13 @@ func (r *resolver) fitsOne(source, target *tsType, depth int) verdict {
 			return yes
 		}
 	}
-	switch {
-	case source.Form == binder.Parameter:
+	switch source.Form {
+	case binder.Parameter:
 		if bound := r.constraintOf(source.Decl); !isPrimitive(bound, "unknown") {
 			return max(result, r.fitsAt(bound, target, depth))
 		}
 		return max(result, maybe)
-	case source.Form == binder.Unknown:
+	case binder.Unknown:
 		return maybe
 	}
 	return result

@@ -131,9 +131,10 @@ func (tag *docTag) readType(text string, from, offset int) int {
 		return from
 	}
 	for i, depth := open, 0; i < len(text); i++ {
-		if text[i] == '{' {
+		switch text[i] {
+		case '{':
 			depth++
-		} else if text[i] == '}' {
+		case '}':
 			if depth--; depth == 0 {
 				tag.typeSpan = provider.Span{Start: offset + open + 1, End: offset + i}
 				return i + 1

@@ -48,7 +48,7 @@ func (p *program) Kin(t *binder.Task, members []*decl) (kin binder.Kin) {
 			kin.Fixed = "it overrides a member of a class that is not in the repository"
 		}
 	}
-	kin.Hazards = slices.Concat(kin.Hazards, r.factoryHazards(members), r.embeddedHazards(members, isMember))
+	kin.Hazards = slices.Concat(kin.Hazards, r.factoryHazards(members), r.mockHazards(members), r.embeddedHazards(members, isMember))
 	return kin
 }
 
@@ -225,6 +225,30 @@ func (r *resolver) factoryHazards(members []*decl) (hazards []provider.Hazard) {
 			if isTag(n) {
 				hazards = append(hazards, provider.Hazard{Location: n.Location(), Doubt: provider.ImplicitProtocol, Reason: "JSX is compiled to calls of " + name})
 				break
+			}
+		}
+	}
+	return hazards
+}
+
+// mockHazards lists the keys that stand in for an export in jest.mock("m", () => ({...})).
+func (r *resolver) mockHazards(members []*decl) (hazards []provider.Hazard) {
+	name := members[0].Name
+	for _, root := range r.Holding(name) {
+		if !strings.Contains(root.Text(), "mock") && !strings.Contains(root.Text(), "Mock") {
+			continue
+		}
+		for key := range occurrences(root, name) {
+			if !key.Parent().Is("object") && (!key.Parent().Parent().Is("object") || key.FieldName() == "value") {
+				continue
+			}
+			call := key.Enclosing("call_expression")
+			specifier, quoted := stringValue(call.Field("arguments").Child(0))
+			if !quoted || !slices.Contains([]string{"mock", "doMock", "mockModule", "unstable_mockModule"}, calleeName(call)) {
+				continue
+			}
+			if slices.ContainsFunc(r.exportOf(r.moduleNamed(call, specifier), name, valueSpace).decls, func(d *decl) bool { return d.In(members) }) {
+				hazards = append(hazards, provider.Hazard{Location: key.Location(), Doubt: provider.Reflection, Reason: "the key stands in for the export in a mock of its module"})
 			}
 		}
 	}

@@ -245,13 +245,14 @@ func (s declarer) expressionStatement(n node) {
 	if n.Is("await_expression") {
 		n = n.Child(0)
 	}
-	if n.Is("sequence_expression") && n.Child(0).HasToken("using") {
+	switch {
+	case n.Is("sequence_expression") && n.Child(0).HasToken("using"):
 		for each := range n.Children() {
 			s.pattern(each.Field("left"), each, provider.Constant)
 		}
-	} else if n.Is("assignment_expression") && n.HasToken("using") {
+	case n.Is("assignment_expression") && n.HasToken("using"):
 		s.pattern(n.Field("left"), n, provider.Constant)
-	} else if isNamespace(n) {
+	case isNamespace(n):
 		s.statement(n)
 	}
 }
@@ -309,6 +310,9 @@ func namespacePath(namespace node) (names []node) {
 
 // namespaceSpaces leaves values out for a namespace that holds only types.
 func namespaceSpaces(namespace node) binder.Space {
+	if strings.Contains(namespace.Text(), "export {") {
+		return valueSpace | namespaceSpace
+	}
 	for _, d := range scopes.Of(namespace.Field("body")).Decls {
 		if d.Space&valueSpace != 0 {
 			return valueSpace | namespaceSpace

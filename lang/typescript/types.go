@@ -31,7 +31,6 @@ var (
 	numberType    = primitiveType("number")
 	booleanType   = primitiveType("boolean")
 	undefinedType = primitiveType("undefined")
-	nullType      = primitiveType("null")
 	// topType is TypeScript's unknown: every value fits it, and it has no members.
 	topType    = primitiveType("unknown")
 	globalThis = primitiveType("globalThis")
