@@ -150,3 +150,19 @@ func endsInContainer(prefix string, d *binder.Decl) bool {
 	}
 	return false
 }
+
+// isExpectedOutput reports whether a string is compared with something.
+func isExpectedOutput(text syntax.Node) bool {
+	return text.Enclosing("comparison_operator").Exists() || strings.HasPrefix(lastName(text.Enclosing("call").Field("function")), "assert")
+}
+
+// isShownByRepr reports whether a repr spells d's name as a string does: Point(...) or x=1.
+func (q query) isShownByRepr(d *binder.Decl, after string) bool {
+	if d.Kind != provider.Struct {
+		return strings.HasPrefix(after, "=") && isMember(d) && q.callableOf(d) != nil
+	}
+	return (strings.HasPrefix(after, "(") || strings.HasPrefix(after, " object")) && (after[0] == ' ' || q.isRecord(d) ||
+		slices.ContainsFunc(q.lineage(binder.InstanceOf(d)), func(owner *binder.Type) bool {
+			return owner.Form == binder.Instance && strings.Contains(owner.Decl.Node.Text(), "__name__")
+		}))
+}

@@ -240,6 +240,8 @@ func (q query) resolveInProse(site binder.Site, text syntax.Node) binder.Use {
 		return doubtIf(site, "the string is run as code", func(d *binder.Decl) bool {
 			return q.mayBeInCode(d, before, after) && (callee != "run" || strings.Contains(text.Text(), "(")) || isLocal(d) && d.Scope.Contains(text)
 		})
+	case isExpectedOutput(text) && slices.ContainsFunc(site.About, func(d *binder.Decl) bool { return q.isShownByRepr(d, after) }):
+		return site.Doubts(provider.Read, provider.Reflection, "the string may be compared with a repr that holds this name")
 	case isPath(before+site.Name+after) || text.ChildOfKind("interpolation").Exists() && callee == "patch":
 		return q.resolveInPath(site, text, before)
 	case isFieldOfTemplate(before) && !strings.ContainsAny(text.Child(0).Text(), "fF"):
