@@ -80,7 +80,7 @@ func (r *bodyReader) add(f flow) {
 }
 
 func (r *bodyReader) assign(value ast.Expr, to types.Type) {
-	r.add(flow{from: r.typeOf(value), to: to, node: value})
+	r.add(flow{kind: assigned, from: r.typeOf(value), to: to, node: value})
 }
 
 // assignAll pairs values, or the results of one call, with their destinations.

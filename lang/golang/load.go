@@ -213,7 +213,7 @@ func (a *analysis) check(key unitKey) *checkedPackage {
 	switch known := a.shelf.find(key, p); {
 	case known != nil:
 		p = known
-	case key.Frozen && key.Main == "" && strings.HasSuffix(key.Dir, "/src/unsafe"):
+	case key.Folder == modules.Unsafe:
 		p.types = types.Unsafe
 	case len(u.files) > 0:
 		name := u.files[0].syntax.Name.Name

@@ -28,6 +28,9 @@ type Folder struct {
 	Main string
 }
 
+// Unsafe stands for the package unsafe, which the compiler provides.
+var Unsafe = Folder{Dir: "<unsafe>", Frozen: true}
+
 // A Target is what an import path means.
 type Target struct {
 	Folder
@@ -84,6 +87,8 @@ func (r *Resolver) Resolve(from Folder, importPath string) Target {
 	switch {
 	case importPath == "C":
 		return Target{}
+	case importPath == "unsafe":
+		return Target{Folder: Unsafe}
 	case from.Frozen && from.Main == "":
 		if !isStandard(importPath) {
 			importPath = "vendor/" + importPath

@@ -38,10 +38,10 @@ func (b Build) Untagged() Build { return Build{OS: b.OS, Arch: b.Arch} }
 func (b Build) Allows(rule constraint.Expr) bool { return rule == nil || rule.Eval(b.has) }
 
 func (b Build) has(tag string) bool {
-	switch {
-	case tag == b.OS || tag == b.Arch || tag == parents[b.OS]:
+	switch tag {
+	case b.OS, b.Arch, parents[b.OS]:
 		return true
-	case tag == "unix":
+	case "unix":
 		return slices.Contains(unixes, b.OS)
 	}
 	byDefault := tag == "gc" || tag == "cgo" || slices.Contains(build.Default.ReleaseTags, tag) || slices.Contains(build.Default.ToolTags, tag)
