@@ -208,10 +208,22 @@ func (r *resolver) accessType(n node) *tsType {
 	}
 	object, key := accessed(n)
 	if !key.Exists() {
-		return r.indexed(r.typeOf(n.Field("object")), r.typeOf(n.Field("index")))
+		return r.computedType(r.typeOf(n.Field("object")), n.Field("index"))
 	}
 	name, _ := keyName(key)
 	return r.propertyType(r.typeOf(object), name)
+}
+
+// computedType returns the type of holder[index], where a symbol selects the member that is declared as [index].
+func (r *resolver) computedType(holder *tsType, index node) *tsType {
+	key := r.typeOf(index)
+	if !isPrimitive(r.force(key), "symbol", "unique symbol") {
+		return r.indexed(holder, key)
+	}
+	if name := "[" + index.Text() + "]"; len(r.find(holder, name).Members) > 0 {
+		return r.propertyType(holder, name)
+	}
+	return binder.UnknownType("it is read with the symbol %s, which its receiver does not declare", brief(index))
 }
 
 func (r *resolver) arrayType(n node) *tsType {

@@ -75,6 +75,9 @@ declare var Date: { new (...parts: unknown[]): Date; now(): number; parse(text: 
 declare var Math: { PI: number; E: number; [name: string]: (...values: number[]) => number };
 declare var Infinity: number;
 declare var NaN: number;
+type PropertyDecorator = (target: any, key: string | symbol) => void;
+type ClassDecorator = <F>(target: F) => F | void;
+type MethodDecorator = (target: any, key: string | symbol, descriptor: PropertyDescriptor) => PropertyDescriptor | void;
 declare function parseInt(text: string, radix?: number): number;
 declare function parseFloat(text: string): number;
 declare function setTimeout<A extends any[]>(run: (...args: A) => unknown, delay?: number, ...args: A): Timer;
