@@ -196,7 +196,7 @@ func (r *bodyReader) key(key ast.Expr, fields *types.Struct) types.Type {
 
 // byTypes resolves a selector or a key, in every build that may tell another story.
 func (a *analysis) byTypes(n *name) (m meaning) {
-	for _, build := range a.buildsOf(n.src.header) {
+	for _, build := range a.buildsFor(n) {
 		found, ok := a.bodyOf(n.chunk, build).uses[n.Ident]
 		if ok && found.objects == nil {
 			m.merge(a.inScope(n))

@@ -78,6 +78,7 @@ type analysis struct {
 	reached      memo.Map[string, []string]
 	surrounding  memo.Map[string, []*header]
 	typeNaming   memo.Map[string, bool]
+	memberBuilds memo.Map[wordIn, []platform.Build]
 	carried      memo.Map[*name, []*name]
 	units        memo.Map[unitKey, *unit]
 	bodies       memo.Map[bodyKey, *body]
@@ -87,8 +88,8 @@ type analysis struct {
 	checked  map[unitKey]*checkedPackage
 }
 
-// A wordIn is a name in one folder, or in the whole repository if dir is empty.
-type wordIn struct{ dir, word string }
+// A wordIn is a name in one folder or file, or in the whole repository if path is empty.
+type wordIn struct{ path, word string }
 
 // owns reports whether a plan may change a file.
 func (a *analysis) owns(h *header) bool { return isOwned(h.path) && a.snapshot.Listed(h.path) }

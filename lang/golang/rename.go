@@ -64,6 +64,8 @@ func (f *family) invalid(word string) string {
 	}
 	for _, n := range f.members {
 		switch {
+		case n.kind == provider.Field && f.clashesInDerivedType(n, word):
+			return "a type that is defined as the field's struct has a method called " + word
 		case n.isAbstract() && f.isEmbeddedBeside(n, word):
 			return "an interface would have two methods called " + word + ", one of them by embedding"
 		case word == "init" && (n.isTop() || n.kind == provider.Alias), word == "main" && n.isTop() && n.src.pkg == "main":
@@ -73,6 +75,18 @@ func (f *family) invalid(word string) string {
 		}
 	}
 	return ""
+}
+
+// clashesInDerivedType reports whether a type that shares a struct's fields, as B does
+// in type B A, has a method called word.
+func (a *analysis) clashesInDerivedType(field *name, word string) bool {
+	return slices.ContainsFunc(a.carriers(field), func(carrier *name) bool {
+		if carrier.holder != nil || a.definedName(carrier) == field.owner || a.membersOf(carrier.src.header, carrier.owner, word) == nil {
+			return false
+		}
+		_, path, _ := types.LookupFieldOrMethod(a.typeAround(carrier), true, a.packageOf(field), field.Name)
+		return len(path) == 1
+	})
 }
 
 // isEmbeddedBeside reports whether an interface that has a method gets another, called

@@ -1,0 +1,90 @@
+package golang
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+
+	"github.com/tenon-refactor/tenon/lang/golang/internal/platform"
+)
+
+// maxTwinBuilds bounds the builds that twins add for one file.
+const maxTwinBuilds = 24
+
+// buildsOf returns the builds in which a file's expressions may have different
+// types, the most usual first. One more counts for each twin that it leaves out,
+// in the file's package or in one that the file imports:
+//
+//	func open() *unixFile    // open_unix.go
+//	func open() *windowsFile // open_windows.go
+func (a *analysis) buildsOf(h *header) []platform.Build {
+	return a.builds.Get(h, func() []platform.Build {
+		builds := cover([]platform.Build{h.build}, h, a.constrainedAround(h, false), a.hasTwin)
+		return builds[:min(len(builds), maxTwinBuilds)]
+	})
+}
+
+// buildsFor adds the builds of files, however far down the imports, that may declare
+// a member that a name means.
+func (a *analysis) buildsFor(n *name) []platform.Build {
+	h := n.src.header
+	return a.memberBuilds.Get(wordIn{h.path, n.Name}, func() []platform.Build {
+		return cover(slices.Clone(a.buildsOf(h)), h, a.constrainedAround(h, n.IsExported()), func(other *header) bool {
+			return other.holds(n.Name) && slices.ContainsFunc(a.parse(other).named(n.Name), func(m *name) bool { return m.form == member || m.isField() })
+		})
+	})
+}
+
+// cover adds a build of h for each file that matters, and that none compiles yet.
+func cover(builds []platform.Build, h *header, others []*header, matters func(*header) bool) []platform.Build {
+	for _, other := range others {
+		if slices.ContainsFunc(builds, func(b platform.Build) bool { return b.Allows(other.rule) }) || !matters(other) {
+			continue
+		}
+		if build, ok := platform.For(platform.And(h.rule, other.rule)); ok {
+			builds = append(builds, build)
+		}
+	}
+	return builds
+}
+
+// constrainedAround returns the files that h's usual build leaves out of its package
+// and of those that it imports, with deep at any remove.
+func (a *analysis) constrainedAround(h *header, deep bool) []*header {
+	var dirs []string
+	for _, spec := range a.importsOf(h) {
+		if a.isOwn(spec.Folder) {
+			if dirs = append(dirs, spec.Dir); deep {
+				dirs = append(dirs, a.importedBy(spec.Dir)...)
+			}
+		}
+	}
+	if deep {
+		dirs = append(dirs, a.importedBy(h.dir)...)
+	}
+	slices.Sort(dirs)
+	others := keep(a.folder(h.dir), func(other *header) bool { return h.sees(other) && (h.isTest || !other.isTest) })
+	for _, dir := range slices.Compact(dirs) {
+		others = append(others, a.importable(dir)...)
+	}
+	return keep(others, func(other *header) bool { return !h.build.Allows(other.rule) })
+}
+
+// hasTwin reports whether a file declares something that may be of another type
+// in another build: a name that another file declares too, or a method.
+func (a *analysis) hasTwin(h *header) bool {
+	src := a.parse(h)
+	for _, c := range src.chunks {
+		if method, ok := c.node.(*ast.FuncDecl); ok && method.Recv != nil {
+			if n := src.nameOf(method.Name); n != nil && (len(a.siblings(n)) > 1 || !slices.ContainsFunc(a.inPackage(h, n.owner), func(t *name) bool { return t.src == src })) {
+				return true
+			}
+		}
+		for _, ident := range c.declares() {
+			if ident.Name != "init" && c.keyword != token.CONST && len(a.inPackage(h, ident.Name)) > 1 {
+				return true
+			}
+		}
+	}
+	return false
+}
