@@ -18,6 +18,18 @@ const (
 	StatusPreviewOK  refactor.Status = "PREVIEW_OK"
 	StatusApplied    refactor.Status = "APPLIED"
 	StatusRolledBack refactor.Status = "ROLLED_BACK"
+	StatusEvaluated  refactor.Status = "EVALUATED"
+	StatusOK         refactor.Status = "OK"
+	StatusPreview    refactor.Status = "PREVIEW"
+)
+
+// The statuses of a call that found nothing to plan.
+const (
+	StatusNoUnusedImports    refactor.Status = "NO_UNUSED_IMPORTS"
+	StatusNoMatches          refactor.Status = "NO_MATCHES"
+	StatusNoSelection        refactor.Status = "NO_SELECTION"
+	StatusCountMismatch      refactor.Status = "COUNT_MISMATCH"
+	StatusUnknownOccurrences refactor.Status = "UNKNOWN_OCCURRENCES"
 )
 
 // A Tool is the contract of one tool.

@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -26,6 +27,25 @@ type arguments struct {
 	renameArguments
 	Renames []renameArguments `json:"renames"`
 	Plan    json.RawMessage   `json:"plan"`
+
+	// Operation is an object for change_signature, and a string for edit_symbol.
+	Operation json.RawMessage `json:"operation"`
+	Content   string          `json:"content"`
+	File      string          `json:"file"`
+	From      string          `json:"from"`
+	To        string          `json:"to"`
+	Symbols   []string        `json:"symbols"`
+	ToFile    string          `json:"to_file"`
+	Scope     string          `json:"scope"`
+
+	Pattern       string   `json:"pattern"`
+	Replacement   string   `json:"replacement"`
+	Literal       *bool    `json:"literal"`
+	Flags         string   `json:"flags"`
+	PathPrefix    string   `json:"path_prefix"`
+	IncludeTrivia bool     `json:"include_trivia"`
+	OccurrenceIDs []string `json:"occurrence_ids"`
+	ExpectedCount *int     `json:"expected_count"`
 }
 
 type renameArguments struct {
@@ -69,6 +89,10 @@ func (a *arguments) decode(tool contract.Tool, raw json.RawMessage) error {
 	good, err := json.Marshal(given)
 	if err == nil {
 		err = json.Unmarshal(good, a)
+	}
+	var mistyped *json.UnmarshalTypeError
+	if errors.As(err, &mistyped) {
+		names, faults = append(names, mistyped.Field), append(faults, mistyped.Field+" cannot be "+mistyped.Value)
 	}
 	if names != nil {
 		return &answer.BadArguments{Names: names, Reason: strings.Join(faults, "; ")}

@@ -72,6 +72,14 @@ var runners = map[string]runner{
 	"rename_related_symbols": renameRelatedSymbols,
 	"apply_edit_plan":        applyEditPlan,
 	"rollback_last_apply":    rollbackLastApply,
+	"change_signature":       changeSignature,
+	"edit_symbol":            editSymbol,
+	"bulk_replace":           bulkReplace,
+	"organize_imports":       organizeImports,
+	"move_file":              moveFile,
+	"move_symbol":            moveSymbol,
+	"delete_readiness":       deleteReadiness,
+	"delete_closure":         deleteClosure,
 }
 
 type handler struct {
@@ -85,7 +93,10 @@ func (h *handler) handle(ctx context.Context, request *mcp.CallToolRequest) (*mc
 	args := new(arguments)
 	result, workspace, err := h.call(ctx, request.Params.Arguments, args)
 	if err != nil {
-		result = answer.Refused(h.tool.Name, args.Symbol, err)
+		refusal := answer.Refused(h.tool.Name, args.Symbol, err)
+		if result = refusal; h.tool.Name == "delete_closure" {
+			refusal.Symbol, refusal.Scope = args.Symbol, answer.Scope(args.Scope == "connected")
+		}
 	}
 	head := result.Head()
 	if workspace != nil {

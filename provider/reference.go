@@ -77,6 +77,12 @@ const (
 	ComputedAccess   Doubt = "COMPUTED_ACCESS"
 	ImplicitProtocol Doubt = "IMPLICIT_PROTOCOL"
 	Serialized       Doubt = "SERIALIZED_NAME"
+	UsedAsValue      Doubt = "USED_AS_VALUE"
+	ValueRequired    Doubt = "VALUE_REQUIRED"
+	SpreadArgument   Doubt = "SPREAD_ARGUMENT"
+	UnparsedCall     Doubt = "CALL_UNPARSED"
+	ImportCycle      Doubt = "IMPORT_CYCLE"
+	BrokenReference  Doubt = "BROKEN_REFERENCE"
 )
 
 // A Rewrite says how to rename one meaning of a shorthand and keep the other.

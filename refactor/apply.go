@@ -61,10 +61,10 @@ func (r *repository) checkEvidence(ctx context.Context, plan *Plan) error {
 func (p *Plan) label() string {
 	var renames []string
 	for _, r := range p.Renames {
-		renames = append(renames, r.OldName+" → "+r.NewName)
+		renames = append(renames, r.OldName+" → "+r.Name)
 	}
 	if renames != nil {
 		return "rename " + strings.Join(renames, ", ")
 	}
-	return strings.Join(strings.Fields(p.Operation), " ")
+	return strings.Join(strings.Fields(p.Operation+" "+p.subject), " ")
 }

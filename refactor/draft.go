@@ -11,9 +11,11 @@ import (
 
 // A draft is a plan in the making.
 type draft struct {
-	view  *view
-	edits map[string][]draftEdit
-	moves []provider.Move
+	view    *view
+	edits   map[string][]draftEdit
+	moves   []provider.Move
+	creates []Create
+	deletes []string
 
 	doubts   map[site]Uncertainty
 	mentions []site
@@ -90,13 +92,26 @@ func (d *draft) plan(operation string) (*Plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		if d.view.Listed(move.To) && d.view.IsFile(move.To) && !slices.ContainsFunc(d.moves, func(m provider.Move) bool { return m.From == move.To }) {
+		if d.view.Listed(move.To) && d.view.IsFile(move.To) && !d.vacates(move.To) {
 			return nil, conflicted([]Conflict{{Place: Place{Path: move.To}, Kind: NameCollision, Reason: move.From + " would move onto this file"}})
 		}
 		plan.sources[move.From] = file
 		plan.Moves = append(plan.Moves, Move{move.From, move.To, hashOf(file)})
 	}
+	for _, path := range d.deletes {
+		file, err := planned(d.view.Snapshot, path)
+		if err != nil {
+			return nil, err
+		}
+		plan.sources[path] = file
+		plan.Deletes = append(plan.Deletes, Delete{path, hashOf(file)})
+	}
+	plan.Creates = d.creates
 	return plan, nil
+}
+
+func (d *draft) vacates(path string) bool {
+	return slices.Contains(d.deletes, path) || slices.ContainsFunc(d.moves, func(m provider.Move) bool { return m.From == path })
 }
 
 // seal adds to a proven plan what is left uncertain, and its evidence.
@@ -107,7 +122,7 @@ func (d *draft) seal(ctx context.Context, w *Workspace, plan *Plan) {
 			d.doubt(site{gap.Path, provider.WholeFile}, provider.Unreadable, gap.Reason)
 		}
 	}
-	plan.Uncertain = slices.SortedFunc(maps.Values(d.doubts), func(a, b Uncertainty) int { return a.compare(b.Place) })
+	plan.Uncertain = d.uncertain()
 	for _, at := range d.mentions {
 		if _, listed := d.doubts[at]; !listed {
 			plan.Mentions = append(plan.Mentions, d.view.place(at.path, at.offset))
@@ -120,6 +135,10 @@ func (d *draft) seal(ctx context.Context, w *Workspace, plan *Plan) {
 		plan.Warnings = append(plan.Warnings, Warning{Code: WarningRecoveryDue})
 	}
 	plan.proof = &proof{root: w.root, fingerprint: plan.fingerprint(), evidence: d.view.Evidence()}
+}
+
+func (d *draft) uncertain() []Uncertainty {
+	return slices.SortedFunc(maps.Values(d.doubts), func(a, b Uncertainty) int { return a.compare(b.Place) })
 }
 
 func conflicted(conflicts []Conflict) *Refusal {

@@ -21,12 +21,12 @@ type family struct {
 	oracleFailure *Warning
 }
 
-func (f *family) ids() []provider.SymbolID { return sortedIDs(f.members) }
+func (f *family) ids() []provider.SymbolID {
+	return slices.SortedFunc(maps.Keys(f.members), compareIDs)
+}
 
-func sortedIDs(set map[provider.SymbolID]bool) []provider.SymbolID {
-	return slices.SortedFunc(maps.Keys(set), func(a, b provider.SymbolID) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Offset, b.Offset))
-	})
+func compareIDs(a, b provider.SymbolID) int {
+	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Offset, b.Offset))
 }
 
 // means reports whether a reference is proven to mean a member.
@@ -38,7 +38,7 @@ func (f *family) means(r provider.Reference) bool {
 // declarations that share a reference change together:
 //
 //	function area(shape: Circle | Square) { return shape.size }
-func (v *view) family(ctx context.Context, t target) (*family, error) {
+func (v *view) family(ctx context.Context, t target, forRename bool) (*family, error) {
 	f := &family{language: t.language, name: t.name, members: map[provider.SymbolID]bool{}}
 	for _, id := range t.ids {
 		f.members[id] = true
@@ -53,7 +53,7 @@ func (v *view) family(ctx context.Context, t target) (*family, error) {
 		if f.Family, err = v.analysis(f.language).Family(ctx, f.ids()); err != nil {
 			return nil, err
 		}
-		if f.Fixed != "" {
+		if f.Fixed != "" && forRename {
 			return nil, refuse(StatusBlocked, "%s cannot change: %s", f.name, f.Fixed)
 		}
 		for _, member := range f.Members {
@@ -65,7 +65,7 @@ func (v *view) family(ctx context.Context, t target) (*family, error) {
 		}
 		f.join()
 	}
-	return f, v.checkOwned(f)
+	return f, v.checkOwned(f, forRename)
 }
 
 // join adds the declarations that share a reference with a member.
@@ -81,14 +81,14 @@ func (f *family) join() {
 	}
 }
 
-// checkOwned refuses a family that is not wholly proven and in the repository.
-func (v *view) checkOwned(f *family) error {
+// checkOwned refuses a family that is not wholly proven or, for a rename, not wholly in the repository.
+func (v *view) checkOwned(f *family, forRename bool) error {
 	proven := map[site]bool{}
 	for _, o := range f.occurrences {
 		if !f.means(o.Reference) {
 			continue
 		}
-		if o.Role == provider.Declaration && o.External != "" {
+		if forRename && o.Role == provider.Declaration && o.External != "" {
 			return refuse(StatusBlocked, "%s at %s must keep the name of a declaration outside the repository: %s", f.name, v.place(o.path, o.Start), o.External)
 		}
 		proven[o.site()] = true

@@ -32,6 +32,7 @@ type Plan struct {
 	// Renames describes a rename's parts, in the order of the request.
 	Renames []Renamed
 
+	subject string
 	sources map[string]*provider.File
 	proof   *proof
 }
@@ -135,6 +136,8 @@ const (
 	WarningRecoveryDue WarningCode = "RECOVERY_DUE"
 	// The language server was missing, slow or dead, so the plan is as without it.
 	WarningOracleFailed WarningCode = "LSP_FAILED"
+	// An expression that may have side effects is dropped, or evaluated in another order.
+	WarningSideEffects WarningCode = "ARGUMENT_MAY_HAVE_SIDE_EFFECTS"
 	// The change is written, but a power failure now could take it back whole.
 	WarningNotDurable WarningCode = "COMMIT_NOT_SYNCED"
 )

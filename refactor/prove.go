@@ -82,8 +82,8 @@ func (p *prover) searches() (searches []search) {
 		if slices.ContainsFunc(r.Members, func(s provider.Symbol) bool { return !isLocal(s.Kind) }) {
 			reach = nil
 		}
-		add(r.language, r.name, r.Scope)
 		add(r.language, r.newName, reach)
+		add(r.language, r.name, r.Scope)
 	}
 	return searches
 }
@@ -96,19 +96,20 @@ func isLocal(kind provider.Kind) bool {
 func (p *prover) resolve(ctx context.Context, s search, was, now map[site]*meaning) (err error) {
 	var occurrences []occurrence
 	if r := p.renamings[0]; len(p.renamings) == 1 && r.name == s.name {
-		occurrences = r.occurrences
+		// The new name was resolved first, so the members are known in the overlay.
+		occurrences, s.about = r.occurrences, slices.Compact(r.after)
 	} else if occurrences, err = p.view.occurrences(ctx, s); err != nil {
 		return err
 	}
 	for _, o := range occurrences {
-		record(was, o, func(path string, offset int) site { return site{path, offset} })
+		record(was, o, o.site(), func(path string, offset int) site { return site{path, offset} })
 	}
 	if occurrences, err = p.after.occurrences(ctx, p.forward(s)); err != nil {
 		return err
 	}
 	for _, o := range occurrences {
 		at := p.shift.back(o.path, o.Start)
-		record(now, o, p.shift.back)
+		record(now, o, at, p.shift.back)
 		for _, c := range p.claims[at] {
 			for _, id := range o.Symbols {
 				if id == (provider.SymbolID{Path: o.path, Offset: o.Start}) && o.Name == c.newName && c.members[provider.SymbolID{Path: at.path, Offset: at.offset}] {
@@ -128,11 +129,11 @@ func (p *prover) forward(s search) search {
 	return s
 }
 
-func record(meanings map[site]*meaning, o occurrence, original func(string, int) site) {
+// record adds an occurrence to the meaning of a site, with its declarations in the original's positions.
+func record(meanings map[site]*meaning, o occurrence, at site, original func(string, int) site) {
 	if o.Role == provider.Mention && o.Binding == provider.Unrelated {
 		return
 	}
-	at := original(o.path, o.Start)
 	m := meanings[at]
 	if m == nil {
 		m = &meaning{name: o.Name}
@@ -210,23 +211,15 @@ func (p *prover) renamesOf(declarations []site) (renames []Renamed) {
 func (p *prover) conflict(at site, was, now *meaning, gained []site) {
 	conflict := Conflict{
 		Place: p.view.place(at.path, at.offset), Kind: Capture,
-		Was: p.places(was.symbols), Now: p.places(now.symbols),
+		Was: p.view.places(was.symbols), Now: p.view.places(now.symbols),
 		Renames: p.renamesOf(slices.Concat(was.symbols, now.symbols)),
 	}
 	conflict.Reason = fmt.Sprintf("%s would mean %s instead of %s", now.name, describeMeaning(conflict.Now, now.external), describeMeaning(conflict.Was, was.external))
 	if was.declares && (len(gained) > 0 || now.external != was.external) {
 		conflict.Kind = NameCollision
-		conflict.Reason = fmt.Sprintf("%s would clash with %s", now.name, describeMeaning(p.places(gained), now.external))
+		conflict.Reason = fmt.Sprintf("%s would clash with %s", now.name, describeMeaning(p.view.places(gained), now.external))
 	}
 	p.conflicts = append(p.conflicts, conflict)
-}
-
-func (p *prover) places(sites []site) (places []Place) {
-	for _, at := range sites {
-		places = append(places, p.view.place(at.path, at.offset))
-	}
-	slices.SortFunc(places, Place.compare)
-	return slices.Compact(places)
 }
 
 func describeMeaning(declarations []Place, external string) string {
@@ -262,7 +255,7 @@ func (p *prover) compareFamilies(ctx context.Context) error {
 		}
 		for _, member := range now.Members {
 			if at := p.shift.back(member.ID.Path, member.ID.Offset); !r.members[provider.SymbolID{Path: at.path, Offset: at.offset}] {
-				conflict.Now = p.places([]site{at})
+				conflict.Now = p.view.places([]site{at})
 				conflict.Reason = fmt.Sprintf("%s would be tied to %s", r.newName, describeMeaning(conflict.Now, ""))
 				p.conflicts = append(p.conflicts, conflict)
 			}

@@ -18,6 +18,8 @@ type Refusal struct {
 	Conflicts []Conflict
 	// Paths are the files to blame.
 	Paths []string
+	// Outsiders are the uses that stand in the way of a deletion.
+	Outsiders []Use
 	// Failed is the part of a batch that was refused, and Cause its own refusal.
 	Failed *RenameRequest
 	Cause  *Refusal
@@ -34,6 +36,9 @@ const (
 	StatusNoRepository   Status = "NO_REPOSITORY"
 	StatusNotFound       Status = "NOT_FOUND" // no symbol fits, or several do
 	StatusNotSupported   Status = "NOT_SUPPORTED"
+	StatusNotASymbol     Status = "NOT_A_SYMBOL" // the operation does not apply to this kind of thing
+	StatusInvalidPattern Status = "INVALID_PATTERN"
+	StatusZeroWidth      Status = "ZERO_WIDTH_UNSUPPORTED" // a pattern matches only empty text
 	StatusNoChange       Status = "NO_CHANGE"
 	StatusInvalidNewName Status = "INVALID_NEW_NAME"
 	StatusConflict       Status = "CONFLICT" // a capture or a collision

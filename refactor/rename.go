@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -27,6 +26,7 @@ type RenameRequest struct {
 	//	src/core.py#Cache.get     a member, or a local of a function
 	//	Cache.get, resolve        the same, in any file
 	//	symbol:src/core.py#…      the ID of a candidate
+	//	GET /users/:id            a route, whose new name is a path or a last segment
 	//
 	// One that fits several symbols is refused with the candidates.
 	Symbol  string
@@ -42,7 +42,8 @@ type RenameRelatedRequest struct {
 // Renamed describes one rename in a plan.
 type Renamed struct {
 	RenameRequest
-	OldName string
+	// Name is the new name in full, which for a route may be more than the request gave.
+	OldName, Name string
 }
 
 // Rename plans a new name for a symbol, for the declarations that must change
@@ -50,6 +51,9 @@ type Renamed struct {
 // refuses a name that would change what any reference means.
 func (w *Workspace) Rename(ctx context.Context, request RenameRequest) (*Plan, error) {
 	return reading(ctx, w, func(v *view) (*Plan, error) {
+		if v.selectsRoute(request.Symbol) {
+			return w.renameRoute(ctx, v, request)
+		}
 		r, err := v.renaming(ctx, request)
 		if err != nil {
 			return nil, err
@@ -92,7 +96,7 @@ type renaming struct {
 	after []provider.SymbolID
 }
 
-func (r *renaming) describe() Renamed { return Renamed{r.request, r.name} }
+func (r *renaming) describe() Renamed { return Renamed{r.request, r.name, r.request.NewName} }
 
 func (v *view) renaming(ctx context.Context, request RenameRequest) (*renaming, error) {
 	t, err := v.find(ctx, request.Symbol)
@@ -103,15 +107,15 @@ func (v *view) renaming(ctx context.Context, request RenameRequest) (*renaming, 
 	if name == "" || len(name) > maxNameLength || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
 		return nil, refuse(StatusInvalidNewName, "a name is one line of text, of 1 to %d bytes", maxNameLength)
 	}
-	renamer, ok := v.analysis(t.language).(provider.Renamer)
-	if !ok {
-		return nil, refuse(StatusNotSupported, "the %s provider cannot rename", v.providers[t.language].Name())
+	renamer, err := ability[provider.Renamer](v, t.language, "rename")
+	if err != nil {
+		return nil, err
 	}
 	unchanged := refuse(StatusNoChange, "the symbol is called %s already", name)
 	if name == t.name {
 		return nil, unchanged
 	}
-	f, err := v.family(ctx, t)
+	f, err := v.family(ctx, t, true)
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +178,7 @@ func (d *draft) collect(r *renaming, claims map[site][]claim) {
 	for _, o := range r.occurrences {
 		switch {
 		case r.means(o.Reference) && o.External != "":
-			d.doubt(o.site(), provider.Unproven, fmt.Sprintf("it means this symbol, but may also mean %s, which keeps its name", o.External))
+			d.doubt(o.site(), provider.Unproven, mayAlsoMean(o.External))
 		case r.opinions[o.site()] == meansOther:
 		case r.means(o.Reference), r.opinions[o.site()] == meansMember:
 			claims[o.site()] = append(claims[o.site()], claim{r, o.Reference})

@@ -66,6 +66,24 @@ func (v *view) find(ctx context.Context, selector string) (target, error) {
 	return v.findNamed(ctx, selector, wanted)
 }
 
+// findDeclaration is find for an operation on one declaration's own text: the one
+// that the selector points at, or else the first that it means.
+func (v *view) findDeclaration(ctx context.Context, selector string) (target, provider.Symbol, error) {
+	if v.selectsRoute(selector) || strings.HasPrefix(selector, "file:") || v.IsFile(selector) && v.languageOf(selector) != noLanguage {
+		return target{}, provider.Symbol{}, refuse(StatusNotASymbol, "%s is a route or a file, not a declaration", selector)
+	}
+	t, err := v.find(ctx, selector)
+	if err != nil {
+		return t, provider.Symbol{}, err
+	}
+	symbol, err := v.symbol(ctx, t.ids[0])
+	return t, symbol, err
+}
+
+func notOurs(path string) *Refusal {
+	return refuse(StatusBlocked, "%s is not part of the repository: it is ignored, installed, in a nested repository or outside the root", path)
+}
+
 // source returns a file that a selector names, and its language.
 func (v *view) source(path string) (*provider.File, language, error) {
 	if !v.IsFile(filepath.ToSlash(path)) {
@@ -78,7 +96,7 @@ func (v *view) source(path string) (*provider.File, language, error) {
 	lang := v.languageOf(file.Path())
 	switch {
 	case !v.Listed(file.Path()):
-		return nil, lang, refuse(StatusBlocked, "%s is not part of the repository: it is ignored, installed, in a nested repository or outside the root", path)
+		return nil, lang, notOurs(path)
 	case lang == noLanguage:
 		return nil, lang, refuse(StatusNotSupported, "no language provider owns %s", path)
 	}
@@ -110,7 +128,11 @@ func (v *view) findAt(ctx context.Context, path string, line, column int) (targe
 	}
 	for _, r := range references {
 		if r.Binding == provider.Bound && len(r.Symbols) > 0 {
-			return target{lang, r.Name, r.Symbols}, nil
+			ids := slices.Clone(r.Symbols)
+			if own := slices.Index(ids, provider.SymbolID{Path: file.Path(), Offset: r.Start}); own > 0 {
+				ids[0], ids[own] = ids[own], ids[0]
+			}
+			return target{lang, r.Name, ids}, nil
 		}
 	}
 	return target{}, refusal

@@ -19,6 +19,7 @@ type view struct {
 	*provider.Snapshot
 	providers []provider.Provider
 	analyses  []func() provider.Analysis
+	outlines  sync.Map
 }
 
 // A language is a provider's position in a view, and in that view's overlays.
@@ -59,6 +60,26 @@ func (v *view) place(path string, offset int) Place {
 	place := placeIn(file, offset)
 	place.Path = path
 	return place
+}
+
+// siteOf is the inverse of place.
+func (v *view) siteOf(place Place) site {
+	if file, err := v.Read(place.Path); err == nil && place.Line > 0 {
+		start, _, _ := file.Line(place.Line)
+		return site{place.Path, start + place.Column - 1}
+	}
+	return site{place.Path, provider.WholeFile}
+}
+
+// places describes declarations, in order.
+func (v *view) places(sites []site) (places []Place) {
+	for _, at := range sites {
+		if at.path != "" {
+			places = append(places, v.place(at.path, at.offset))
+		}
+	}
+	slices.SortFunc(places, Place.compare)
+	return slices.Compact(places)
 }
 
 // An occurrence is a reference and the file that it is in.

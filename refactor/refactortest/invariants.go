@@ -80,6 +80,9 @@ func surveyFile(ctx context.Context, analysis provider.Analysis, snapshot *provi
 	if err := s.checkSpans(); err != nil {
 		return s, err
 	}
+	if err := s.checkAbilities(ctx, analysis); err != nil {
+		return s, err
+	}
 	asked := map[string]bool{}
 	for _, symbol := range s.symbols {
 		if !asked[symbol.Name] {

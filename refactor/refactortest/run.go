@@ -46,26 +46,10 @@ func (r *run) selected() casefile.Mark {
 	return casefile.Mark{}
 }
 
-func (r *run) plan(ctx context.Context) (*refactor.Plan, error) {
-	symbol := r.Arguments.Symbol
-	if mark := r.selected(); mark.Selects && symbol == "" {
-		line, column := r.Position(mark)
-		symbol = fmt.Sprintf("%s:%d:%d", mark.Path, line, column)
-	}
-	switch r.Tool {
-	case "rename_symbol":
-		return r.workspace.Rename(ctx, refactor.RenameRequest{Symbol: symbol, NewName: r.Arguments.NewName})
-	case "rename_related_symbols":
-		var request refactor.RenameRelatedRequest
-		for _, part := range r.Arguments.Renames {
-			request.Renames = append(request.Renames, refactor.RenameRequest{Symbol: part.Symbol, NewName: part.NewName})
-		}
-		return r.workspace.RenameRelated(ctx, request)
-	}
-	return nil, fmt.Errorf("there is no tool %q", r.Tool)
-}
-
 func (r *run) judge(ctx context.Context) error {
+	if r.Tool == "delete_readiness" {
+		return r.judgeReadiness(ctx)
+	}
 	plan, err := r.plan(ctx)
 	if r.Expect == "refused" {
 		return r.judgeRefusal(plan, err)
@@ -120,9 +104,6 @@ func (r *run) apply(ctx context.Context, plan *refactor.Plan) (map[string]string
 
 // judgeMarks compares the result with the marks, and reports whether a doubtful one was left.
 func (r *run) judgeMarks(plan *refactor.Plan, result map[string]string) (left bool, err error) {
-	if len(r.After) > 0 || len(r.Absent) > 0 {
-		return false, nil
-	}
 	want := maps.Clone(r.Before)
 	for _, mark := range slices.Backward(r.Marks) {
 		if mark.Doubtful && !edits(plan, mark) {
@@ -136,6 +117,13 @@ func (r *run) judgeMarks(plan *refactor.Plan, result map[string]string) (left bo
 		text := want[mark.Path]
 		want[mark.Path] = text[:mark.Start] + cmp.Or(mark.Becomes, r.Arguments.NewName) + text[mark.End:]
 	}
+	if r.Exact {
+		want = maps.Clone(r.Before)
+		maps.Copy(want, r.After)
+		maps.DeleteFunc(want, func(path, _ string) bool { return slices.Contains(r.Absent, path) })
+	} else if !strings.HasPrefix(r.Tool, "rename_") || len(r.After) > 0 || len(r.Absent) > 0 {
+		return left, err
+	}
 	if diff := diffTrees(want, result); diff != "" {
 		err = errors.Join(err, fmt.Errorf("the result is wrong:\n%suncertain: %v", diff, plan.Uncertain))
 	}
@@ -144,7 +132,7 @@ func (r *run) judgeMarks(plan *refactor.Plan, result map[string]string) (left bo
 
 func edits(plan *refactor.Plan, mark casefile.Mark) bool {
 	return slices.ContainsFunc(plan.Files, func(file refactor.FileEdits) bool {
-		return file.Path == mark.Path && slices.ContainsFunc(file.Edits, func(e refactor.Edit) bool { return e.Start < mark.End && mark.Start < e.End })
+		return file.Path == mark.Path && slices.ContainsFunc(file.Edits, func(e refactor.Edit) bool { return e.Start <= mark.End && mark.Start <= e.End })
 	})
 }
 

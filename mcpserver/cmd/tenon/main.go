@@ -36,6 +36,7 @@ func main() {
 type app struct {
 	dir     string
 	asJSON  bool
+	write   bool
 	oracles oracleFlags
 }
 
@@ -62,7 +63,9 @@ func run(ctx context.Context, args []string) int {
 	}
 	root.SetVersionTemplate("tenon {{.Version}} (contract v1)\n")
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "work on the repository in `DIR`")
-	root.AddCommand(a.renameCommand(), a.undoCommand(), a.historyCommand(), a.recoverCommand(),
+	root.AddCommand(a.renameCommand(), a.signatureCommand(), a.editCommand(), a.replaceCommand(), a.importsCommand(),
+		a.moveFileCommand(), a.moveSymbolCommand(), a.readinessCommand(), a.deleteCommand(),
+		a.undoCommand(), a.historyCommand(), a.recoverCommand(),
 		a.mcpCommand(), a.listToolsCommand(), a.toolCommand())
 	root.SetArgs(args)
 
@@ -111,7 +114,7 @@ func (a *app) working(cmd *cobra.Command, symbol string, writes bool, work func(
 		refusal.Reason = "GITNEXUS_MCP_READ_ONLY=1 forbids writing"
 	}
 	if a.asJSON {
-		refused := answer.Refused(cmd.Name(), symbol, refusal)
+		refused := answer.Refused(cmd.Name(), symbol, err)
 		refused.Next = ""
 		_ = printJSON(refused) // the exit status tells of the refusal all the same
 	} else {

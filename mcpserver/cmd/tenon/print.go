@@ -22,6 +22,7 @@ var warningText = map[refactor.WarningCode]string{
 	refactor.WarningHardLinked:      "has other hard links, which keep the old contents.",
 	refactor.WarningRecoveryDue:     "A change was interrupted, so the tree may be half changed; run `tenon recover`.",
 	refactor.WarningOracleFailed:    "There was no second opinion:",
+	refactor.WarningSideEffects:     "drops or reorders an argument that may have side effects:",
 	refactor.WarningNotDurable:      "The journal could not be synced; a power failure now could take the change back.",
 }
 
@@ -35,10 +36,13 @@ func printJSON[T any](value T) error {
 
 // printPlan writes the diff to standard output, where git apply accepts what
 // follows it too.
-func printPlan(plan *refactor.Plan, receipt *refactor.Receipt) error {
+func printPlan(plan *refactor.Plan, notes []string, receipt *refactor.Receipt) error {
 	out := bufio.NewWriter(os.Stdout)
 	printDiff(out, plan.Diff(), term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
 	fmt.Fprintln(out)
+	for _, note := range notes {
+		fmt.Fprintln(out, printable(note))
+	}
 	if !plan.Complete() {
 		fmt.Fprintln(out, "Uncertain, so not edited:")
 		for _, u := range plan.Uncertain {
@@ -66,8 +70,10 @@ func printPlan(plan *refactor.Plan, receipt *refactor.Receipt) error {
 
 func summary(plan *refactor.Plan) string {
 	text := fmt.Sprintf("%s in %s", count(plan.EditCount(), "edit"), count(len(plan.Files), "file"))
-	if len(plan.Moves) > 0 {
-		text += ", " + count(len(plan.Moves), "file") + " moved"
+	for i, n := range []int{len(plan.Creates), len(plan.Moves), len(plan.Deletes)} {
+		if n > 0 {
+			text += ", " + count(n, "file") + []string{" created", " moved", " deleted"}[i]
+		}
 	}
 	if len(plan.Mentions) > 0 {
 		text += "; " + count(len(plan.Mentions), "mention") + " in comments or strings left alone"
@@ -102,7 +108,7 @@ func printPlace(out io.Writer, place refactor.Place, reason string) {
 }
 
 func printRefusal(r *refactor.Refusal) {
-	if len(r.Conflicts) > 0 {
+	if r.Status == refactor.StatusConflict && len(r.Conflicts) > 0 {
 		fmt.Fprintf(os.Stderr, "tenon: %s: the change would alter what the code means\n", r.Status)
 	} else {
 		fmt.Fprintf(os.Stderr, "tenon: %s: %s\n", r.Status, printable(r.Reason))
@@ -112,6 +118,9 @@ func printRefusal(r *refactor.Refusal) {
 	}
 	for _, candidate := range r.Candidates {
 		fmt.Fprintf(os.Stderr, "  %s\n      %s\n", printable(candidate.ID), printable(candidate.Excerpt))
+	}
+	for _, use := range r.Outsiders {
+		printPlace(os.Stderr, use.Place, "uses it")
 	}
 	for _, conflict := range r.Conflicts {
 		printPlace(os.Stderr, conflict.Place, conflict.Reason)

@@ -69,6 +69,10 @@ type Uncertainty struct {
 	Reason string         `json:"reason"`
 }
 
+func uncertaintyOf(u refactor.Uncertainty) Uncertainty {
+	return Uncertainty{placeOf(u.Place), u.Kind, u.Reason}
+}
+
 // A Tree is one that a plan did not look at.
 type Tree struct {
 	Path   string `json:"path"`
@@ -118,9 +122,7 @@ type Certainty struct {
 }
 
 func certaintyOf(plan *refactor.Plan) Certainty {
-	c := Certainty{Completeness: "PARTIAL", Uncertain: mapped(plan.Uncertain, func(u refactor.Uncertainty) Uncertainty {
-		return Uncertainty{placeOf(u.Place), u.Kind, u.Reason}
-	})}
+	c := Certainty{Completeness: "PARTIAL", Uncertain: mapped(plan.Uncertain, uncertaintyOf)}
 	if plan.Complete() {
 		c.Completeness = "COMPLETE"
 	}
@@ -155,6 +157,9 @@ func propose(status refactor.Status, plan *refactor.Plan, token refactor.Token) 
 	if token.ID != "" {
 		p.Confirmation, p.Warnings = confirmationOf(token), warningsOf(token.Warnings)
 		p.Next = "To write it, repeat the call with mode=apply and this confirm_token."
+		if plan.Renames == nil {
+			p.Next = "To write it, call apply_edit_plan with mode=apply and this confirm_token."
+		}
 		if !plan.Complete() {
 			p.Next = "Uncertain references are not edited: check each by hand. " + p.Next
 		}
@@ -174,8 +179,15 @@ func mapped[In, Out any](items []In, f func(In) Out) []Out {
 // AsRefusal returns the refusal that an error is, or reports it as a failure.
 func AsRefusal(err error) *refactor.Refusal {
 	var refusal *refactor.Refusal
-	if errors.As(err, &refusal) {
+	var mismatch *contract.SelectionError
+	var bad *BadArguments
+	switch {
+	case errors.As(err, &refusal):
 		return refusal
+	case errors.As(err, &mismatch):
+		return &refactor.Refusal{Status: mismatch.Status, Reason: mismatch.Reason}
+	case errors.As(err, &bad):
+		return &refactor.Refusal{Status: refactor.StatusInvalidArgs, Reason: bad.Reason}
 	}
 	return &refactor.Refusal{Status: refactor.StatusUnavailable, Reason: err.Error()}
 }

@@ -3,6 +3,7 @@ package answer
 import (
 	"errors"
 
+	"github.com/tenon-refactor/tenon/contract"
 	"github.com/tenon-refactor/tenon/refactor"
 )
 
@@ -15,6 +16,10 @@ type Refusal struct {
 	Candidates []string   `json:"candidates,omitzero"`
 	Conflicts  []Conflict `json:"conflicts,omitempty"`
 	Paths      []string   `json:"paths,omitempty"`
+	Scope      string     `json:"scope,omitempty"`
+	Outsiders  []Row      `json:"outsiders,omitempty"`
+	Total      *int       `json:"total,omitempty"`
+	Unknown    []string   `json:"unknown,omitempty"`
 	Failed     *Failed    `json:"failed,omitempty"`
 	Cause      *Refusal   `json:"cause,omitempty"`
 }
@@ -47,7 +52,7 @@ func (e *BadArguments) Error() string { return e.Reason }
 var nextSteps = map[refactor.Status]string{
 	refactor.StatusNotFound:           "Pass path:line:col of an occurrence as the symbol.",
 	refactor.StatusInvalidNewName:     "Choose another name.",
-	refactor.StatusConflict:           "Choose another name, or first rename what is in the way.",
+	refactor.StatusConflict:           "First change what is in the way at these places, or ask for something else, such as another name.",
 	refactor.StatusPreviewBlocked:     "Make the plan again from the files as they are now.",
 	refactor.StatusWriteGateClosed:    "The user can allow writes by starting the server with TENON_ALLOW_SOURCE_EDITS=1.",
 	refactor.StatusRollbackIncomplete: "Nothing was restored. Revert the later edits to these files first.",
@@ -59,9 +64,16 @@ func Refused(operation, symbol string, err error) *Refusal {
 	if errors.As(err, &bad) {
 		return &Refusal{Header: Header{Status: refactor.StatusInvalidArgs, Reason: bad.Reason}, Operation: operation, Invalid: bad.Names}
 	}
+	var mismatch *contract.SelectionError
+	if errors.As(err, &mismatch) {
+		return &Refusal{Header: Header{Status: mismatch.Status, Reason: mismatch.Reason}, Total: &mismatch.Total, Unknown: mismatch.Unknown}
+	}
 	r := AsRefusal(err)
 	a := &Refusal{Header: Header{Status: r.Status, Reason: r.Reason, Next: nextSteps[r.Status]}, Paths: r.Paths, Conflicts: mapped(r.Conflicts, conflictOf)}
+	a.Outsiders = mapped(r.Outsiders, useRow)
 	switch r.Status {
+	case refactor.StatusNotASymbol:
+		a.Symbol = symbol
 	case refactor.StatusInvalidArgs:
 		a.Operation = operation
 	case refactor.StatusNotFound:

@@ -26,6 +26,7 @@ type Omitted struct {
 	Files        int    `json:"files,omitempty"`
 	Candidates   int    `json:"candidates,omitempty"`
 	Conflicts    int    `json:"conflicts,omitempty"`
+	Rows         int    `json:"rows,omitempty"`
 	NotSearched  int    `json:"notSearched,omitempty"`
 	Hint         string `json:"hint,omitempty"`
 }
@@ -59,6 +60,7 @@ func (w *Warnings) shorten(omitted *Omitted) {
 	if len(w.Codes) == 0 {
 		w.Codes = nil
 	}
+	w.Details = fit(w.Details, asideRoom, &omitted.Rows)
 	for code, files := range w.Files {
 		w.Files[code] = fit(files, asideRoom/len(w.Files), &omitted.Files)
 	}
@@ -86,7 +88,7 @@ func (p *Proposal) Shorten() {
 		show(move.From, "moves to "+move.To)
 	}
 	for _, create := range p.plan.Creates {
-		show(create.Path, "is created")
+		show(create.Path, fmt.Sprintf("is created, with %d lines", strings.Count(create.Content, "\n")))
 	}
 	for _, removal := range p.plan.Deletes {
 		show(removal.Path, "is deleted")
@@ -105,6 +107,10 @@ func changedLines(plan *refactor.Plan, file refactor.FileEdits) (lines []string)
 	for edits := file.Edits; len(edits) > 0; {
 		number, column := source.Position(edits[0].Start)
 		at := max(edits[0].Start-column+1, edits[0].Start-maxLineShown/2)
+		if first := edits[0]; first.After == "" && column == 1 && strings.HasSuffix(first.Before, "\n") {
+			lines, edits = append(lines, fmt.Sprintf("%d-%d: deleted", number, number+strings.Count(first.Before, "\n")-1)), edits[1:]
+			continue
+		}
 		var line []byte
 		for first := true; len(edits) > 0 && (first || !bytes.Contains(content[at:edits[0].Start], []byte("\n"))); first = false {
 			line, at = append(append(line, content[at:edits[0].Start]...), edits[0].After...), edits[0].End
@@ -151,6 +157,8 @@ func (r *Rollback) Shorten() {
 func (r *Refusal) Shorten() {
 	r.Candidates = fit(r.Candidates, listRoom, &r.Omitted.Candidates)
 	r.Conflicts = fit(r.Conflicts, listRoom, &r.Omitted.Conflicts)
+	r.Outsiders = fit(r.Outsiders, listRoom, &r.Omitted.Rows)
+	r.Unknown = fit(r.Unknown, listRoom, &r.Omitted.Rows)
 	r.Paths = fit(r.Paths, listRoom, &r.Omitted.Files)
 	if r.Cause != nil {
 		Shorten(r.Cause)

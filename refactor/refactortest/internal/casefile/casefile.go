@@ -20,6 +20,10 @@ type Case struct {
 	Expect string
 	// Status, if set, is the one that a refusal must have.
 	Status string
+	// Safe is what delete_readiness must answer: "true", "false" or "UNPROVEN".
+	Safe string
+	// Exact says that the files under after/ are the only right result.
+	Exact bool
 	// Check is a shell command that builds and runs the result.
 	Check string
 	// Has and Lacks map paths of the result to regular expressions.
@@ -36,6 +40,16 @@ type Arguments struct {
 	Symbol  string
 	NewName string `json:"new_name"`
 	Renames []Arguments
+
+	Operation                      json.RawMessage
+	Content, File, From, To, Scope string
+	Symbols                        []string
+	ToFile                         string `json:"to_file"`
+
+	Pattern, Replacement, Flags string
+	Literal                     *bool
+	PathPrefix                  string `json:"path_prefix"`
+	IncludeTrivia               bool   `json:"include_trivia"`
 }
 
 // A Mark is a span of Before that the request is about, or must change.

@@ -1,0 +1,244 @@
+package all
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tenon-refactor/tenon/provider"
+	"github.com/tenon-refactor/tenon/refactor"
+)
+
+// TestToolTrial is TestTrial for the other writing tools. Complete plans pile up,
+// and are taken back one by one if the check fails.
+func TestToolTrial(t *testing.T) {
+	tr := openTrial(t)
+	wanted := regexp.MustCompile(os.Getenv("TENON_TRIAL_TOOLS"))
+	for _, tool := range []string{"change_signature", "edit_symbol", "bulk_replace", "organize_imports", "move_file", "move_symbol", "delete_closure"} {
+		if wanted.MatchString(tool) {
+			t.Run(tool, func(t *testing.T) {
+				random := rand.New(rand.NewPCG(uint64(setting(t, "TENON_TRIAL_SEED", 1)), uint64(len(tool))))
+				(&toolTrial{trial: &trial{t, tr.workspace, tr.check}, random: random}).run(tool)
+			})
+		}
+	}
+}
+
+type toolTrial struct {
+	*trial
+	random *rand.Rand
+	// piled describes the plans that are applied and not yet checked.
+	piled []string
+	uses  int
+}
+
+func (tr *toolTrial) run(tool string) {
+	complete, partial, refused := 0, 0, 0
+	var slowest time.Duration
+	for tries := 0; tr.uses < setting(tr.T, "TENON_TRIAL_COUNT", 25) && tries < 2000; tries++ {
+		what, attempt := tr.draw(tool)
+		if attempt == nil {
+			continue
+		}
+		tr.uses++
+		started := time.Now()
+		plan, err := attempt()
+		slowest = max(slowest, time.Since(started))
+		var refusal *refactor.Refusal
+		switch {
+		case errors.As(err, &refusal) && refusal.Status != refactor.StatusUnavailable:
+			refused++
+			tr.Logf("refused: %s: %.300v", what, err)
+		case err != nil:
+			tr.Errorf("%s: %v", what, err)
+		case !plan.Complete():
+			partial++
+			tr.Logf("partial: %s: %s %s", what, plan.Uncertain[0].Place, plan.Uncertain[0].Reason)
+		default:
+			complete++
+			tr.pile(what, plan)
+		}
+	}
+	tr.checkPile()
+	tr.Logf("%d complete and checked, %d partial, %d refused; the slowest took %v", complete, partial, refused, slowest.Round(time.Millisecond))
+}
+
+func (tr *toolTrial) pile(what string, plan *refactor.Plan) {
+	token, err := tr.workspace.Preview(tr.Context(), plan)
+	if err == nil {
+		_, err = tr.workspace.Apply(tr.Context(), token)
+	}
+	if err != nil {
+		tr.Errorf("%s: %v", what, err)
+	} else if tr.piled = append(tr.piled, what); len(tr.piled) == setting(tr.T, "TENON_TRIAL_PILE", 13) {
+		tr.checkPile()
+	}
+}
+
+// checkPile blames the earliest plan with which the check fails, and restores the tree.
+func (tr *toolTrial) checkPile() {
+	blamed, failing := "", true
+	for ; len(tr.piled) > 0; tr.piled = tr.piled[:len(tr.piled)-1] {
+		if failing {
+			out, err := tr.runCheck()
+			if failing = err != nil; failing {
+				blamed = fmt.Sprintf("%s breaks the check:\n%s", tr.piled[len(tr.piled)-1], out[max(0, len(out)-1500):])
+			}
+		}
+		if _, err := tr.workspace.Journal().Rollback(tr.Context(), ""); err != nil {
+			tr.Fatal(err)
+		}
+	}
+	if blamed != "" {
+		tr.Error(blamed)
+	}
+}
+
+// A dialect is the little that the trial writes in a language.
+type dialect struct{ numberType, function string }
+
+var dialects = map[string]dialect{
+	"typescript": {"number", "function %s() {\n  return 1;\n}"},
+	"python":     {"", "def %s():\n    return 1"},
+	"rust":       {"u8", "#[allow(dead_code)]\nfn %s() -> u8 {\n    1\n}"},
+	"go":         {"int", "func %s() int {\n\treturn 1\n}"},
+}
+
+// A pick is a random file of the tree as it is now.
+type pick struct {
+	dialect
+	file     *provider.File
+	analysis provider.Analysis
+	// other is another file of its language.
+	other string
+}
+
+func (tr *toolTrial) pick() pick {
+	snapshot, err := provider.NewStore(tr.workspace.Root()).Snapshot(tr.Context())
+	if err != nil {
+		tr.Fatal(err)
+	}
+	wanted := regexp.MustCompile(os.Getenv("TENON_TRIAL_FILES"))
+	var p provider.Provider
+	var paths []string
+	for _, candidate := range provider.Registered() {
+		if owned := snapshot.Files(func(name string) bool { return candidate.Owns(name) && wanted.MatchString(name) }); len(owned) > len(paths) {
+			p, paths = candidate, owned
+		}
+	}
+	if paths == nil {
+		tr.Fatal("there is no source to sample")
+	}
+	file, err := snapshot.Read(paths[tr.random.IntN(len(paths))])
+	if err != nil {
+		tr.Fatal(err)
+	}
+	return pick{dialects[p.Name()], file, p.Analyze(snapshot), paths[tr.random.IntN(len(paths))]}
+}
+
+type attempt func() (*refactor.Plan, error)
+
+func orZero[T any](result *T) *T { return cmp.Or(result, new(T)) }
+
+// draw returns a random use of a tool, or none if the file has nothing for it.
+func (tr *toolTrial) draw(tool string) (string, attempt) {
+	ctx, w, p := tr.Context(), tr.workspace, tr.pick()
+	name := p.file.Path()
+	fresh := fmt.Sprintf("zq%d%s", tr.uses, path.Ext(name))
+	if strings.HasSuffix(name, "_test.go") {
+		fresh = strings.TrimSuffix(fresh, ".go") + "_test.go"
+	}
+	switch tool {
+	case "bulk_replace":
+		return name, func() (*refactor.Plan, error) {
+			result, err := w.Replace(ctx, refactor.ReplaceRequest{SearchRequest: refactor.SearchRequest{Pattern: `\b(return|if) `, Replacement: "${1}  ", Regexp: true, PathPrefix: name}})
+			return orZero(result).Plan, err
+		}
+	case "organize_imports":
+		return name, func() (*refactor.Plan, error) {
+			result, err := w.OrganizeImports(ctx, refactor.OrganizeImportsRequest{File: name})
+			if err == nil && result.Plan == nil {
+				err = &refactor.Refusal{Status: "NO_UNUSED_IMPORTS"}
+			}
+			return orZero(result).Plan, err
+		}
+	case "move_file":
+		to := path.Join(path.Dir([]string{name, p.other}[tr.uses%2]), fresh)
+		return name + " to " + to, func() (*refactor.Plan, error) {
+			result, err := w.MoveFile(ctx, refactor.MoveFileRequest{From: name, To: to})
+			return orZero(result).Plan, err
+		}
+	}
+	symbols, _ := p.analysis.Symbols(ctx, provider.Query{Path: name})
+	symbols = slices.DeleteFunc(symbols, func(s provider.Symbol) bool { return !suits(tool, s) })
+	if len(symbols) == 0 {
+		return "", nil
+	}
+	return tr.drawForSymbol(tool, p, symbols[tr.random.IntN(len(symbols))], path.Join(path.Dir(name), fresh))
+}
+
+func suits(tool string, s provider.Symbol) bool {
+	isTop := s.Container == "" && !slices.Contains([]provider.Kind{provider.Alias, provider.Module, provider.Parameter, provider.TypeParameter, provider.Field, provider.Method}, s.Kind)
+	switch tool {
+	case "change_signature":
+		return s.Kind == provider.Function || s.Kind == provider.Method
+	case "delete_closure":
+		return isTop || s.Kind == provider.Method
+	}
+	return isTop
+}
+
+func (tr *toolTrial) drawForSymbol(tool string, p pick, symbol provider.Symbol, freshFile string) (string, attempt) {
+	ctx, w, turn := tr.Context(), tr.workspace, tr.uses
+	line, column := p.file.Position(symbol.ID.Offset)
+	selector := fmt.Sprintf("%s:%d:%d", symbol.ID.Path, line, column)
+	what := symbol.Name + " at " + selector
+	switch tool {
+	case "change_signature":
+		return fmt.Sprintf("%s, %s", what, []string{"add", "add first", "remove", "swap"}[turn%4]), func() (*refactor.Plan, error) { return tr.changeSignature(selector, p, turn%4) }
+	case "edit_symbol":
+		request := refactor.EditSymbolRequest{Symbol: selector, Where: []refactor.Where{refactor.Before, refactor.After, refactor.Instead}[turn%3], Content: fmt.Sprintf(p.function, fmt.Sprint("zq", turn))}
+		if extent, _ := p.analysis.(provider.Editor).Extent(ctx, symbol.ID); request.Where == refactor.Instead && extent != nil {
+			request.Content = string(p.file.Bytes()[extent.Start:extent.End]) + "\n\n" + request.Content
+		}
+		return fmt.Sprintf("%s, %s", what, request.Where), func() (*refactor.Plan, error) {
+			result, err := w.EditSymbol(ctx, request)
+			return orZero(result).Plan, err
+		}
+	case "move_symbol":
+		to := []string{freshFile, p.other}[turn%2]
+		return what + " to " + to, func() (*refactor.Plan, error) {
+			result, err := w.MoveSymbols(ctx, refactor.MoveSymbolsRequest{Symbols: []string{selector}, To: to})
+			return orZero(result).Plan, err
+		}
+	}
+	return fmt.Sprintf("%s, connected %t", what, turn%2 == 1), func() (*refactor.Plan, error) {
+		result, err := w.Delete(ctx, refactor.DeleteRequest{Symbol: selector, Connected: turn%2 == 1})
+		return orZero(result).Plan, err
+	}
+}
+
+func (tr *toolTrial) changeSignature(selector string, p pick, kind int) (*refactor.Plan, error) {
+	added := provider.NewParameter{Name: fmt.Sprint("zq", tr.uses), Type: p.numberType, Value: "0"}
+	change := []provider.SignatureChange{{Add: &added}, {Add: &added}, {Remove: new(0)}, {Order: []int{1, 0}}}[kind]
+	if kind == 1 {
+		added.Position = new(0)
+	}
+	for {
+		result, err := tr.workspace.ChangeSignature(tr.Context(), refactor.ChangeSignatureRequest{Symbol: selector, Change: change})
+		var refusal *refactor.Refusal
+		// An order must be as long as the list of parameters.
+		if change.Order == nil || len(change.Order) > 8 || !errors.As(err, &refusal) || refusal.Status != refactor.StatusInvalidArgs {
+			return orZero(result).Plan, err
+		}
+		change.Order = append(change.Order, len(change.Order))
+	}
+}

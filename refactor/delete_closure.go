@@ -1,0 +1,491 @@
+package refactor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tenon-refactor/tenon/provider"
+)
+
+// maxSymbols is the most that one plan moves or deletes.
+const maxSymbols = 1000
+
+// A DeleteRequest asks for something to be deleted, with what only it uses.
+type DeleteRequest struct {
+	// Symbol is a selector as in [RenameRequest], a route such as "GET /users/:id",
+	// or the path of a file.
+	Symbol string
+	// Connected deletes the declarations that use it too, and lists their users.
+	// Without it, any other use or import refuses the plan.
+	Connected bool
+}
+
+// A DeletePlan is the plan of [Workspace.Delete].
+type DeletePlan struct {
+	*Plan
+	Symbol  Symbol
+	Deleted []Deleted
+	// Kept are what the deleted code uses, and that stays.
+	Kept []Kept
+	// Affected are the uses of deleted code that are left. Each is uncertain too.
+	Affected []Use
+}
+
+// Deleted is one thing that goes.
+type Deleted struct {
+	Symbol
+	Role DeletedRole
+}
+
+// A DeletedRole is why something goes.
+type DeletedRole string
+
+// The reasons to go.
+const (
+	DeletedSeed      DeletedRole = "seed"      // it was asked for
+	DeletedFile      DeletedRole = "file"      // the same, for a file
+	DeletedRoute     DeletedRole = "route"     // a route that was asked for, or whose handler goes
+	DeletedContained DeletedRole = "contained" // it is in a file that goes
+	DeletedReferrer  DeletedRole = "referrer"  // it uses what was asked for
+	DeletedHandler   DeletedRole = "handler"   // it serves only a route that goes
+	DeletedCallee    DeletedRole = "callee"    // only deleted code uses it
+)
+
+// Kept is one declaration that stays.
+type Kept struct {
+	Symbol
+	Reason string
+}
+
+// File is the kind of a [Symbol] that is a whole file.
+const File provider.Kind = "file"
+
+// Delete plans to remove a symbol, a route or a file, the helpers that nothing else
+// uses, and the imports that are left unused.
+func (w *Workspace) Delete(ctx context.Context, request DeleteRequest) (*DeletePlan, error) {
+	return reading(ctx, w, func(v *view) (*DeletePlan, error) {
+		c := &closure{operation: newOperation(v, "delete_closure", Resolved), result: new(DeletePlan), seen: map[provider.SymbolID]*doomed{}}
+		c.tidies = true
+		err := c.seed(ctx, request.Symbol)
+		if err == nil && request.Connected {
+			err = c.takeReferrers(ctx)
+		}
+		if err == nil {
+			err = c.takeCallees(ctx)
+		}
+		if err == nil {
+			err = c.remove(ctx, request.Connected)
+		}
+		if err == nil {
+			c.result.Plan, err = c.conclude(ctx, w, c.result.Symbol.Name)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return c.result, nil
+	})
+}
+
+// A closure is the set of things to delete, as it grows.
+type closure struct {
+	*operation
+	result *DeletePlan
+	items  []*doomed
+	seen   map[provider.SymbolID]*doomed
+	// endpoints is loaded where a route is involved.
+	endpoints []endpoint
+}
+
+// A doomed is a family, a route or a file that goes, or is considered for it.
+type doomed struct {
+	Deleted
+	language language
+	query    provider.RemoveQuery
+	usage    *provider.Usage
+	region   region
+	// kept is why it stays after all.
+	kept string
+}
+
+func (c *closure) seed(ctx context.Context, selector string) (err error) {
+	v := c.base
+	name, isFile := strings.CutPrefix(selector, "file:")
+	switch {
+	case selector == "." || selector == v.Root() || strings.HasPrefix(selector, "repo:") || strings.HasPrefix(selector, "repository:"):
+		return refuse(StatusBlocked, "a whole repository is not deleted")
+	case v.selectsRoute(selector):
+		var e endpoint
+		if e, c.endpoints, err = v.findRoute(ctx, selector); err == nil {
+			err = c.takeRoute(ctx, e)
+		}
+		if err == nil {
+			c.hazards, err = v.routeClients(ctx, e, c.endpoints)
+		}
+	case isFile || v.IsFile(name) && strings.ContainsAny(name, "./"):
+		err = c.takeFile(ctx, name)
+	default:
+		var symbol provider.Symbol
+		if _, symbol, err = v.findDeclaration(ctx, selector); err != nil && v.IsDir(selector) {
+			return refuse(StatusNotASymbol, "%s is a folder, with no text of its own; delete its files one by one", selector)
+		} else if err == nil {
+			_, err = c.take(ctx, symbol, DeletedSeed)
+		}
+	}
+	if err == nil {
+		c.result.Symbol = c.items[0].Symbol
+	}
+	return err
+}
+
+// take adds a symbol's family.
+func (c *closure) take(ctx context.Context, symbol provider.Symbol, role DeletedRole) (*doomed, error) {
+	if known := c.seen[symbol.ID]; known != nil {
+		return known, nil
+	}
+	if len(c.items) >= maxSymbols {
+		return nil, refuse(StatusBlocked, "more than %d declarations would go", maxSymbols)
+	}
+	if _, err := c.base.extent(ctx, symbol); err != nil && role != DeletedContained {
+		return nil, err
+	}
+	d := &doomed{Deleted: Deleted{c.base.describe(symbol), role}, language: c.base.languageOf(symbol.ID.Path)}
+	var err error
+	if d.usage, err = c.base.usageOf(ctx, []provider.SymbolID{symbol.ID}); err != nil {
+		return nil, err
+	}
+	for _, member := range d.usage.Members {
+		if role != DeletedContained {
+			d.query.Symbols = append(d.query.Symbols, member.ID)
+		}
+		c.seen[member.ID] = d
+	}
+	if d.usage.External != "" && (role == DeletedSeed || role == DeletedReferrer) {
+		c.hazards = append(c.hazards, provider.Hazard{
+			Location: provider.Location{Path: symbol.ID.Path, Span: provider.Span{Start: symbol.ID.Offset, End: symbol.ID.Offset + 1}},
+			Doubt:    provider.ImplicitProtocol, Reason: "code outside the repository may call or require it, as " + d.usage.External,
+		})
+	}
+	return d, c.add(ctx, d)
+}
+
+// add works out the text that would go with something.
+func (c *closure) add(ctx context.Context, d *doomed) error {
+	c.items, d.region = append(c.items, d), region{}
+	if d.query.Symbols == nil && d.query.Routes == nil {
+		return nil
+	}
+	patch, err := c.removal(ctx, d.language, d.query)
+	if err != nil {
+		return err
+	}
+	if patch.Objection != nil && (d.Role == DeletedCallee || d.Role == DeletedHandler) {
+		d.kept = patch.Objection.Reason
+	} else if patch.Objection != nil {
+		return c.base.objected(patch.Objection)
+	}
+	for _, splice := range patch.Splices {
+		if splice.Start < splice.End {
+			d.region.add(splice.Location)
+		}
+	}
+	for _, path := range patch.Deletes {
+		d.region.add(provider.Location{Path: path})
+	}
+	return nil
+}
+
+func (c *closure) removal(ctx context.Context, lang language, query provider.RemoveQuery) (*provider.Patch, error) {
+	editor, err := ability[provider.Editor](c.base, lang, "remove declarations")
+	if err != nil {
+		return nil, err
+	}
+	return editor.Remove(ctx, query)
+}
+
+func (c *closure) takeRoute(ctx context.Context, e endpoint) error {
+	if slices.ContainsFunc(c.items, func(d *doomed) bool { return d.ID == e.id }) {
+		return nil
+	}
+	return c.add(ctx, &doomed{
+		Deleted: Deleted{c.base.describeEndpoint(e), DeletedRoute}, language: c.base.languageOf(e.Path),
+		query: provider.RemoveQuery{Routes: []provider.Route{e.Route}}, usage: new(provider.Usage),
+	})
+}
+
+func (c *closure) takeFile(ctx context.Context, name string) error {
+	v := c.base
+	if !v.IsFile(name) {
+		return refuse(StatusNotFound, "there is no file %s", name)
+	}
+	file, err := v.listedFile(name)
+	if err != nil {
+		return err
+	}
+	path := file.Path()
+	d := &doomed{Deleted: Deleted{Symbol{ID: "file:" + path, Name: path, Kind: File, Place: Place{Path: path}}, DeletedFile}, region: region{path: {{}}}}
+	if d.usage, err = v.importersOf(ctx, path); err != nil {
+		return err
+	}
+	c.items = append(c.items, d)
+	for _, symbol := range v.outline(ctx, path) {
+		// A method may be declared apart from its type.
+		around, _ := v.enclosing(ctx, provider.Location{Path: path, Span: provider.Span{Start: symbol.Extent.Start - 1, End: symbol.Extent.End}})
+		if symbol.Container == "" && symbol.Kind != provider.Parameter && symbol.Kind != provider.TypeParameter || symbol.Kind == provider.Method && around.Name == "" {
+			if _, err := c.take(ctx, symbol, DeletedContained); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// importersOf returns, as uses, the imports that would lead nowhere without a file.
+func (v *view) importersOf(ctx context.Context, path string) (usage *provider.Usage, err error) {
+	providers := v.providers
+	usage = new(provider.Usage)
+	usage.Bound, err = gather(ctx, v.Files(func(name string) bool { return languageOf(providers, name) != noLanguage }), func(name string) (found []provider.Occurrence, _ error) {
+		for _, edge := range v.imports(ctx, name) {
+			if slices.Equal(edge.Targets, []string{path}) {
+				found = append(found, provider.Occurrence{Path: name, Reference: provider.Reference{Span: edge.Span, Role: provider.Import, Binding: provider.Bound}})
+			}
+		}
+		return found, nil
+	})
+	return usage, err
+}
+
+// gone returns the text of everything that is not kept.
+func (c *closure) gone() region {
+	all := region{}
+	for _, d := range c.items {
+		for path, spans := range d.region {
+			if d.kept == "" {
+				all[path] = append(all[path], spans...)
+			}
+		}
+	}
+	return all
+}
+
+// takeReferrers adds the declarations and the routes that use the seed directly.
+func (c *closure) takeReferrers(ctx context.Context) (err error) {
+	if c.endpoints, err = c.base.endpoints(ctx); err != nil {
+		return err
+	}
+	gone := c.gone()
+	for _, d := range slices.Clone(c.items) {
+		for _, use := range usesOutside(d.usage, gone) {
+			route := slices.IndexFunc(c.endpoints, func(e endpoint) bool { return e.Path == use.Path && e.Contains(use.Span) })
+			around, enclosed := c.base.enclosing(ctx, use.Location())
+			switch {
+			case use.Role == provider.Import:
+			case route >= 0:
+				err = c.takeRoute(ctx, c.endpoints[route])
+			case enclosed:
+				if _, noExtent := c.base.extent(ctx, around); noExtent == nil {
+					_, err = c.take(ctx, around, DeletedReferrer)
+				}
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// explorationSlack is how many other uses a helper may have while its own helpers
+// are still considered, since those uses may turn out to be in a cycle that goes too.
+const explorationSlack = 2
+
+// takeCallees considers what the deleted code uses, and then keeps whatever is used
+// by something that stays, to a fixed point.
+func (c *closure) takeCallees(ctx context.Context) error {
+	explored := map[*doomed]bool{}
+	for again := true; again; {
+		again = false
+		gone := c.gone()
+		for _, d := range slices.Clone(c.items) {
+			if explored[d] || d.kept != "" || d.isOptional() && len(c.otherUses(d, gone)) > explorationSlack {
+				continue
+			}
+			explored[d], again = true, true
+			if err := c.considerCallees(ctx, d); err != nil {
+				return err
+			}
+		}
+	}
+	for again := true; again; {
+		again = false
+		gone := c.gone()
+		for _, d := range c.items {
+			if d.isOptional() && d.kept == "" {
+				d.kept = c.reasonToKeep(d, gone)
+				again = again || d.kept != ""
+			}
+		}
+	}
+	return nil
+}
+
+func (d *doomed) isOptional() bool { return d.Role == DeletedCallee || d.Role == DeletedHandler }
+
+func (c *closure) considerCallees(ctx context.Context, d *doomed) error {
+	roles := map[provider.SymbolID]DeletedRole{}
+	for path, spans := range d.region {
+		for _, span := range spans {
+			references, _ := c.base.resolve(ctx, []provider.Query{{Path: path, Span: span}}) // a cancelled plan is not returned
+			for _, r := range references {
+				if r.Binding == provider.Bound && len(r.Symbols) > 0 && r.Symbols[0].Offset != provider.WholeFile && !d.region.covers(r.Symbols[0].Path, r.Symbols[0].Offset) {
+					roles[r.Symbols[0]] = DeletedCallee
+				}
+			}
+		}
+	}
+	for _, route := range d.query.Routes {
+		for _, id := range route.Handlers {
+			roles[id] = DeletedHandler
+		}
+	}
+	for _, id := range slices.SortedFunc(maps.Keys(roles), compareIDs) {
+		symbol, err := c.base.symbol(ctx, id)
+		if err != nil || c.seen[id] != nil || !mayGoAlong(symbol, roles[id]) {
+			continue
+		}
+		extent, err := c.base.extent(ctx, symbol)
+		if err != nil {
+			continue
+		}
+		callee, err := c.take(ctx, symbol, roles[id])
+		if ctx.Err() != nil {
+			return ctx.Err()
+		} else if err == nil && extent.Acts && roles[id] != DeletedHandler {
+			callee.kept = "it may matter even if nothing names it"
+		}
+	}
+	return nil
+}
+
+// mayGoAlong leaves out what belongs to something larger: a field, a public method, a module.
+func mayGoAlong(s provider.Symbol, role DeletedRole) bool {
+	if s.Kind == provider.Method {
+		return !s.Exported || role == DeletedHandler
+	}
+	return s.Container == "" && !slices.Contains([]provider.Kind{provider.Alias, provider.Module, provider.Parameter, provider.TypeParameter}, s.Kind)
+}
+
+// otherUses returns the uses that would be left. An import in a file where deleted
+// code used the name is not one, unless that file passes it on.
+func (c *closure) otherUses(d *doomed, gone region) []provider.Occurrence {
+	return slices.DeleteFunc(usesOutside(d.usage, gone), func(use provider.Occurrence) bool {
+		return use.Role == provider.Import && slices.ContainsFunc(d.usage.Bound, func(o provider.Occurrence) bool {
+			declaresHere := slices.ContainsFunc(d.usage.Members, func(s provider.Symbol) bool { return s.ID.Path == use.Path })
+			return o.Path == use.Path && o.Role != provider.Import && gone.covers(o.Path, o.Start) && (!declaresHere || !d.isOptional())
+		}) && (d.isOptional() || use.Path == d.Path)
+	})
+}
+
+func (c *closure) reasonToKeep(d *doomed, gone region) string {
+	left := func(path string, offset int) bool { return !gone.covers(path, offset) }
+	uses := c.otherUses(d, gone)
+	route := slices.IndexFunc(c.endpoints, func(e endpoint) bool {
+		goes := slices.ContainsFunc(c.items, func(other *doomed) bool { return other.ID == e.id })
+		return !goes && slices.ContainsFunc(e.Handlers, func(id provider.SymbolID) bool { return c.seen[id] == d })
+	})
+	switch {
+	case len(uses) > 0:
+		return fmt.Sprintf("it is also used at %s", c.base.place(uses[0].Path, uses[0].Start))
+	case route >= 0:
+		return "it also serves " + c.endpoints[route].label()
+	case d.usage.External != "" || d.usage.Fixed != "" || d.Kind == provider.Method && len(d.usage.Members) > 1:
+		return "it overrides or implements another declaration, or is called implicitly"
+	case slices.ContainsFunc(d.usage.Uncertain, func(o provider.Occurrence) bool { return left(o.Path, o.Start) }),
+		slices.ContainsFunc(d.usage.Hazards, func(h provider.Hazard) bool { return left(h.Path, h.Start) }):
+		return "other code may use it"
+	case d.Role == DeletedCallee && !slices.ContainsFunc(d.usage.Bound, func(o provider.Occurrence) bool { return !left(o.Path, o.Start) && !d.region.covers(o.Path, o.Start) }):
+		return "no deleted code uses it"
+	}
+	return ""
+}
+
+// remove settles the uses that are left, and applies the removals.
+func (c *closure) remove(ctx context.Context, connected bool) error {
+	gone := c.gone()
+	queries, imports := map[language]provider.RemoveQuery{}, region{}
+	var left []provider.Occurrence
+	var deletes []string
+	for _, d := range c.items {
+		if d.kept != "" {
+			c.result.Kept = append(c.result.Kept, Kept{d.Symbol, d.kept})
+			continue
+		}
+		c.result.Deleted, c.usages = append(c.result.Deleted, d.Deleted), append(c.usages, d.usage)
+		if d.Kind == File {
+			deletes = append(deletes, d.Path)
+		} else if d.query.Symbols != nil || d.query.Routes != nil {
+			q := queries[d.language]
+			queries[d.language] = provider.RemoveQuery{Symbols: append(q.Symbols, d.query.Symbols...), Routes: append(q.Routes, d.query.Routes...)}
+		}
+		others := c.otherUses(d, gone)
+		for _, use := range usesOutside(d.usage, gone) {
+			isOwn := !slices.ContainsFunc(others, func(o provider.Occurrence) bool { return o.Location() == use.Location() })
+			if use.Role == provider.Import && (connected || isOwn) {
+				imports.add(use.Location())
+			} else {
+				left = append(left, use)
+			}
+		}
+	}
+	if err := c.settleLeftovers(ctx, left, connected); err != nil {
+		return err
+	}
+	patches, err := c.removals(ctx, queries, imports)
+	if err == nil {
+		err = c.patch(append(patches, &provider.Patch{Deletes: deletes})...)
+	}
+	for _, path := range deletes {
+		err = cmp.Or(err, c.listSpeltPaths(ctx, path))
+	}
+	return err
+}
+
+func (c *closure) settleLeftovers(ctx context.Context, left []provider.Occurrence, connected bool) (err error) {
+	if c.result.Affected, err = c.base.uses(ctx, left); err != nil {
+		return err
+	}
+	if len(left) > 0 && !connected {
+		refusal := refuse(StatusBlocked, "%s is still used or imported, in %d places; the first is %s", c.result.Symbol.Name, len(c.result.Affected), c.result.Affected[0].Place)
+		refusal.Outsiders = c.result.Affected
+		return refusal
+	}
+	for _, use := range left {
+		c.hazards = append(c.hazards, provider.Hazard{Location: use.Location(), Doubt: provider.BrokenReference, Reason: use.Name + " is deleted, and this use is left"})
+	}
+	return nil
+}
+
+func (c *closure) removals(ctx context.Context, queries map[language]provider.RemoveQuery, imports region) (patches []*provider.Patch, err error) {
+	for _, lang := range slices.Sorted(maps.Keys(queries)) {
+		patch, err := c.removal(ctx, lang, queries[lang])
+		if err != nil {
+			return nil, err
+		}
+		patches = append(patches, patch)
+	}
+	for _, path := range slices.Sorted(maps.Keys(imports)) {
+		importer, err := ability[provider.Importer](c.base, c.base.languageOf(path), "remove imports")
+		if err != nil {
+			return nil, err
+		}
+		patch, err := importer.RemoveImports(ctx, path, imports[path])
+		if err != nil {
+			return nil, err
+		}
+		patches = append(patches, patch)
+	}
+	return patches, nil
+}
