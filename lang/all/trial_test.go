@@ -19,27 +19,14 @@ import (
 // TestTrial renames sampled symbols in any repository, and runs that project's own
 // build or tests on every complete plan. docs/accuracy.md lists its variables.
 func TestTrial(t *testing.T) {
-	dir, check := os.Getenv("TENON_TRIAL_DIR"), os.Getenv("TENON_TRIAL_CHECK")
-	if dir == "" || check == "" {
-		t.Skip("set TENON_TRIAL_DIR and TENON_TRIAL_CHECK to run it")
-	}
-	workspace, err := refactor.Open(dir, refactor.AllowWrites(), refactor.WithStateDir(t.TempDir()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer workspace.Close()
-	tr := &trial{t, workspace, check}
-	if out, err := tr.runCheck(); err != nil {
-		t.Fatalf("the check fails before any change: %v\n%s", err, out)
-	}
-
+	tr := openTrial(t)
 	var batches [][]sample
 	partial, refused, complete := 0, 0, 0
 	for _, s := range tr.samples() {
 		if complete == setting(t, "TENON_TRIAL_COUNT", 200) {
 			break
 		}
-		switch plan, err := workspace.Rename(t.Context(), s.RenameRequest); {
+		switch plan, err := tr.workspace.Rename(t.Context(), s.RenameRequest); {
 		case err != nil:
 			refused++
 			t.Logf("refused %s %s: %v", s.name, s.Symbol, err)
@@ -57,6 +44,23 @@ func TestTrial(t *testing.T) {
 	if complete == 0 {
 		t.Error("no plan was complete")
 	}
+}
+
+func openTrial(t *testing.T) *trial {
+	dir, check := os.Getenv("TENON_TRIAL_DIR"), os.Getenv("TENON_TRIAL_CHECK")
+	if dir == "" || check == "" {
+		t.Skip("set TENON_TRIAL_DIR and TENON_TRIAL_CHECK to run it")
+	}
+	workspace, err := refactor.Open(dir, refactor.AllowWrites(), refactor.WithStateDir(t.TempDir()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { workspace.Close() })
+	tr := &trial{t, workspace, check}
+	if out, err := tr.runCheck(); err != nil {
+		t.Fatalf("the check fails before any change: %v\n%s", err, out)
+	}
+	return tr
 }
 
 type trial struct {
