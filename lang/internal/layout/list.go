@@ -183,7 +183,11 @@ func (l List) rewriteTail(last int, appended []string) (splices []provider.Splic
 		splices = append(splices, provider.Splice{Location: l.At(comma, comma+1)})
 	}
 	for i := last + 1; i <= final; i++ {
-		splices = append(splices, l.Delete(provider.Span{Start: l.Items[i].Start, End: l.afterComma(i)}))
+		item := provider.Span{Start: l.Items[i].Start, End: l.afterComma(i)}
+		if !l.StartsLine(item.Start) {
+			item.Start = l.skipSpacesBack(item.Start)
+		}
+		splices = append(splices, l.Delete(item))
 	}
 	return splices
 }
