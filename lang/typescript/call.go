@@ -404,6 +404,8 @@ func (r *resolver) callResult(call node) *tsType {
 	switch function := callee(call).Text(); {
 	case function == "import" || function == "require":
 		return &tsType{Text: "it is loaded by a computed specifier", Decl: anyType.Decl}
+	case function == "Object.keys":
+		return r.arrayOf(ownKey)
 	case function == "JSON.parse":
 		return parsedType
 	case calleeName(call) == "bind" && r.forwarded(call).Exists() && len(arguments(call)) <= 1:

@@ -355,7 +355,7 @@ func tupleFrom(tuple *tsType, position int) *tsType {
 	return &tsType{Form: binder.Tuple, Args: tuple.Args[min(position, last):], Text: tuple.Text}
 }
 
-// ownKey is the type of k in for (k in o): a string that follows any rename.
+// ownKey is the type of k in for (k in o), and of what Object.keys gives: a string that follows any rename.
 var ownKey = &tsType{Form: primitive, Text: "string", Decl: &decl{Offset: -4}}
 
 func (r *resolver) loopType(loop node) *tsType {
