@@ -60,9 +60,6 @@ func (w *walk) outwards(at node) meaning {
 		if m := w.inScope(outer, inner, at); m.exists() {
 			return m
 		}
-		if outer.Is("function_item", "const_item", "static_item") {
-			w.space &^= locals | labels
-		}
 		if isModule(outer) {
 			break
 		}

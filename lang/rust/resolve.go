@@ -18,6 +18,8 @@ type sense struct {
 	rewrite *provider.Rewrite
 	// list is the bracket that must have been written with the name for rewrite to apply.
 	list node
+	// mayBeShorthand marks a token of unknown meaning that may have two.
+	mayBeShorthand bool
 }
 
 func (s sense) isUncertain() bool { return s.unknown != "" || !s.exists() }
@@ -47,8 +49,10 @@ func (rules *rules) Resolve(t *binder.Task, site binder.Site) []binder.Use {
 func (r resolver) uses(site binder.Site, images []place) (uses []binder.Use) {
 	var bound []sense
 	var doubt binder.Use
+	isShorthand := false
 	for _, image := range images {
 		for _, s := range r.sensesAt(image, site.Name) {
+			isShorthand = isShorthand || s.mayBeShorthand || s.rewrite != nil
 			if !s.isUncertain() {
 				bound = append(bound, located(s, image, site))
 			} else if use := r.doubtful(site, s); doubt.Name == "" || use.Binding == provider.Uncertain && doubt.Binding != provider.Uncertain {
@@ -59,6 +63,9 @@ func (r resolver) uses(site binder.Site, images []place) (uses []binder.Use) {
 	uses = reconcile(site, bound)
 	if doubt.Name != "" && (len(uses) == 0 || doubt.Binding == provider.Uncertain) {
 		uses = append(uses, doubt)
+	}
+	if isShorthand && len(uses) == 1 && doubt.Binding == provider.Uncertain && doubt.Name != "" {
+		uses = append(uses, doubt) // two references, so that no second opinion replaces the name outright
 	}
 	return uses
 }

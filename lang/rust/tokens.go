@@ -1,6 +1,7 @@
 package rust
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -12,15 +13,13 @@ func (r resolver) tokenSenses(n node) []sense {
 	holder, before := tokenHolder(n), n.PreviousPart().Kind()
 	name := lastSegment(holder.Field("macro")).Text()
 	s := sense{doubt: provider.InMacro, could: r.couldBeToken(n)}
+	s.mayBeShorthand = n.Parent().HasToken("{") && slices.Contains([]string{",", "}"}, n.NextPart().Kind()) && before != ":" && before != "."
 	s.unknown = "it is in the arguments of " + name + "!, which cannot be expanded"
 	switch name {
 	case "":
 		s.unknown = "it is in a macro rule that cannot be expanded"
 	case "stringify":
-		if isExpanded(n) {
-			return nil // the token is also code elsewhere, or only ever text; see isStringified
-		}
-		s.doubt, s.unknown = provider.Reflection, "stringify! turns the name into text"
+		return nil // only text; but see isStringified
 	case "quote", "quote_spanned", "parse_quote", "parse_quote_spanned":
 		if before == "#" {
 			return []sense{{meaning: r.lexical(holder, nameOf(n), values|locals), doubt: provider.InMacro}}
@@ -130,13 +129,26 @@ func (r resolver) stringSenses(literal node, offset int, name string) []sense {
 	case callee == "__file", holder.Is("macro_invocation") && isInclude(holder):
 		return fileSenses(before, after)
 	case literal.Enclosing("attribute").Exists():
-		return r.attributeStringSenses(literal, before, after)
+		return r.attributeStringSenses(literal, before, name, after)
 	case holder.Exists() && captured:
 		s := sense{doubt: provider.InMacro, could: func(d *decl) bool { return d.In(r.lexical(literal, name, values|locals).decls) }}
 		s.unknown = "it may be a format capture of a macro that cannot be expanded"
 		return []sense{s}
 	}
-	return nil
+	return r.generatedSenses(literal)
+}
+
+// generatedSenses handles a word in a string of a build script that writes code.
+func (r resolver) generatedSenses(literal node) []sense {
+	script := host(literal).Root()
+	if path.Base(script.Path()) != "build.rs" || !strings.Contains(script.Text(), "OUT_DIR") || strings.HasPrefix(stringValue(literal), "cargo:") {
+		return nil
+	}
+	s := sense{doubt: provider.EmbeddedSource, could: func(d *decl) bool {
+		return !isLexical(d) && host(d.Node).Root() != script && r.packageOf(d.Node) == r.packageOf(script)
+	}}
+	s.unknown = "the build script may write this string into code"
+	return []sense{s}
 }
 
 // fileSenses handles a word in the path of a file, which the rename of a module may move.
@@ -152,7 +164,7 @@ func fileSenses(before, after string) []sense {
 	return []sense{s}
 }
 
-func (r resolver) attributeStringSenses(literal node, before, after string) []sense {
+func (r resolver) attributeStringSenses(literal node, before, word, after string) []sense {
 	name, attribute := attributeAround(literal)
 	key := literal.Previous().Text()
 	captured := isCapture(before, after, literal.Is("raw_string_literal"))
@@ -164,6 +176,10 @@ func (r resolver) attributeStringSenses(literal node, before, after string) []se
 		return nil
 	case !captured && (!isCode || name == "error"):
 		return nil
+	}
+	// In thiserror's #[error("{code}")], a capture is a field.
+	if own := r.itemsOf(annotated(attribute), word, fields); name == "error" && len(own) > 0 && !spells(attribute, word+" =") {
+		return []sense{{meaning: meaning{decls: own}}}
 	}
 	could := r.couldBeNamedAt(literal)
 	if captured {

@@ -261,8 +261,10 @@ func (s solver) unwritten(self, trait *ty, bounds []*ty) verdict {
 			best = max(best, s.unwritten(alternative, trait, nil))
 		}
 		return best
-	case self.Form == binder.Instance && derives(self.Decl.Node, name):
+	case self.Form == binder.Instance && (derives(self.Decl.Node, name) || name == "Display" && derives(self.Decl.Node, "Error")):
 		return yes
+	case name == "Clone" && isStdType(self, "Box"):
+		return s.implements(self.Arg(0), trait).verdict
 	case slices.ContainsFunc(bounds, func(b *ty) bool { return isUnknown(b) || b.Form == binder.Foreign && !isOurs }):
 		return maybe
 	case isOurs, isAbstract(self), self.Form == binder.Instance && s.isOurs(self.Decl):
@@ -273,8 +275,10 @@ func (s solver) unwritten(self, trait *ty, bounds []*ty) verdict {
 		return yes
 	case slices.Contains([]string{"Clone", "Deref", "Iterator", "IntoIterator", "DoubleEndedIterator", "ExactSizeIterator", "Future", "Index"}, name):
 		return no // these are described in full
-	case self.Form == reference:
-		return s.implements(self.Args[0], trait).verdict
+	}
+	// A pointer has a trait of std only if what it points to has.
+	if target := s.deref(self); target != nil && (self.Form == reference || len(self.Args) > 0 && target == self.Args[0]) {
+		return min(maybe, s.implements(target, trait).verdict)
 	}
 	return maybe
 }

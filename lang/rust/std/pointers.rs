@@ -14,8 +14,9 @@ mod borrow {
 }
 
 mod boxed {
-    #[derive(Clone)]
     struct Box<T>;
+    impl Clone for Box<str> {}
+    impl<T> Clone for Box<[T]> {}
     impl<T> Deref for Box<T> { type Target = T; }
     impl<T> AsRef<T> for Box<T> {}
     impl<T> AsMut<T> for Box<T> {}

@@ -208,7 +208,7 @@ mod string {
     struct String;
     struct FromUtf8Error;
     trait ToString { fn to_string(&self) -> String; }
-    impl<T> ToString for T {}
+    impl<T: fmt::Display> ToString for T {}
     impl Deref for String { type Target = str; }
     impl<T> Add<T> for String { type Output = String; }
     impl String {
