@@ -271,7 +271,8 @@ func (s solver) expected(n node) *ty {
 		return s.expectedArgument(parent.Parent(), slices.Index(operands(parent), n))
 	case "field_initializer", "shorthand_field_initializer":
 		literal := parent.Parent().Parent()
-		for _, shape := range s.shapesOf(literal.Field("name")).members {
+		if shapes := s.shapesOf(literal.Field("name")).members; len(shapes) > 0 {
+			shape := shapes[0]
 			m := matcher{solver: s, vars: genericsOf(shape.self.Decl.Node), env: shape.env}
 			declared := s.declaredFieldType(shape.decl, parent)
 			if m.isOpen(declared) {

@@ -277,7 +277,7 @@ func (s solver) valuesOf(path node) lookup {
 
 // shapesOf returns the struct or the variant that a literal or a pattern with fields names.
 func (s solver) shapesOf(path node) lookup {
-	m := s.path(path, types)
+	m := s.path(path)
 	if len(m.decls) > 0 && m.decls[0].Kind == provider.Variant {
 		return s.membersFor(m, path, types)
 	}

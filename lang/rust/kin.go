@@ -18,9 +18,10 @@ func (rules *rules) Describe(t *binder.Task, d *decl) provider.Symbol {
 			symbol.Extent.Start = attribute.Parent().Start()
 		}
 	}
-	for _, real := range r.beneath(d) {
+	if decls := r.beneath(d); len(decls) > 0 {
+		d = decls[0]
 		var names []string
-		for outer := up(real.Node); outer.Exists(); outer = up(outer) {
+		for outer := up(d.Node); outer.Exists(); outer = up(outer) {
 			name := outer.Field("name")
 			if outer.Is("impl_item") {
 				for name = outer.Field("type"); name.Is("reference_type", "dynamic_type"); {
@@ -33,8 +34,7 @@ func (rules *rules) Describe(t *binder.Task, d *decl) provider.Symbol {
 		}
 		slices.Reverse(names)
 		symbol.Container = strings.Join(slices.DeleteFunc(names, func(name string) bool { return name == "" }), ".")
-		symbol.Exported = !isLexical(real) && (inheritsVisibility(real) || itemOf(real).ChildOfKind("visibility_modifier").Exists())
-		break
+		symbol.Exported = !isLexical(d) && (inheritsVisibility(d) || itemOf(d).ChildOfKind("visibility_modifier").Exists())
 	}
 	return symbol
 }
@@ -233,4 +233,3 @@ func hasFixedKey(d *decl, owner node) bool {
 	return says(d.Node, "rename", "skip", "flatten") || says(owner, "transparent") || says(owner, "into") && says(owner, "from", "try_from") ||
 		d.Kind == provider.Variant && (says(owner, "untagged") || says(d.Node, "untagged", "other"))
 }
-

@@ -184,7 +184,7 @@ func (r resolver) implemented(d *decl) (m meaning) {
 	if !path.Exists() {
 		return m
 	}
-	trait := r.path(path, types)
+	trait := r.path(path)
 	for _, t := range trait.decls {
 		items := r.itemsOf(t.Node, d.Name, d.Space)
 		if m.decls = append(m.decls, items...); len(items) == 0 && !r.isOurs(t) {

@@ -69,9 +69,9 @@ func qualifierOf(segment node) (qualifier node, global bool) {
 	}
 }
 
-// path returns what a path means, seeing through aliases.
-func (r resolver) path(n node, space binder.Space) meaning {
-	return r.unalias(r.segment(lastSegment(n), space), space)
+// path returns the type or module that a path names, seeing through aliases.
+func (r resolver) path(n node) meaning {
+	return r.unalias(r.segment(lastSegment(n), types), types)
 }
 
 // segment returns what a path means up to one of its segments, in one namespace.
@@ -155,7 +155,7 @@ func (r resolver) fromRoot(n node, space binder.Space) (m meaning) {
 func (r resolver) qualified(qualifier, n node, space binder.Space) meaning {
 	name := nameOf(n)
 	if !qualifier.Is("bracketed_type") && qualifier.Text() != "Self" {
-		owner := r.path(qualifier, types)
+		owner := r.path(qualifier)
 		isNamespace := slices.ContainsFunc(owner.decls, func(d *decl) bool { return d.Kind == provider.Module })
 		isForeignModule := len(owner.decls) == 0 && !isCapitalized(nameOf(lastSegment(qualifier)))
 		switch {
@@ -297,7 +297,7 @@ func (r resolver) globSource(glob node) meaning {
 			return modulesMeaning(r.cratesOf(glob))
 		}
 	}
-	return r.path(source, types)
+	return r.path(source)
 }
 
 // entries returns a list's own entries for a name, imports unresolved, with those that its macros write.

@@ -202,7 +202,7 @@ func itemMacroSpans(text string) (spans []provider.Span) {
 		bang := at + i
 		at = bang + 1
 		rest := strings.TrimLeft(text[at:], " \t\r\n")
-		if bang == 0 || !isWordByte(text[bang-1]) || rest == "" || !strings.Contains("([{", rest[:1]) {
+		if bang == 0 || !isWordByte(text[bang-1]) || rest == "" || !strings.ContainsAny(rest[:1], "([{") {
 			continue
 		}
 		line := text[strings.LastIndexByte(text[:bang], '\n')+1 : bang]

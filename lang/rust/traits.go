@@ -141,7 +141,7 @@ func (r resolver) implsOf(trait *decl, region string) []node {
 						names = append(names, alias)
 					}
 					impl := path.Parent()
-					if path.FieldName() == "trait" && impl.Is("impl_item") && !impl.HasToken("!") && !isSketched(impl) && trait.In(r.path(path, types).decls) {
+					if path.FieldName() == "trait" && impl.Is("impl_item") && !impl.HasToken("!") && !isSketched(impl) && trait.In(r.path(path).decls) {
 						impls = append(impls, impl)
 					}
 				}

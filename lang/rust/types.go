@@ -164,7 +164,7 @@ func (r resolver) pathType(n node) *ty {
 	case name.Is("primitive_type"):
 		return r.primitive(name.Text())
 	}
-	m := r.path(name, types)
+	m := r.path(name)
 	if m.unknown != "" || !m.exists() {
 		return binder.UnknownType("the type %s was not found", name.Text())
 	}
