@@ -320,8 +320,12 @@ func (q query) accessesAt(use syntax.Node, d *binder.Decl) (found []access) {
 		if _, isLiteral := stringValue(name); isLiteral || lastName(use) == "setattr" && d.Kind != provider.Field && d.Kind != provider.Variable {
 			return nil
 		}
+		receiver := q.receiverOf(positional(node, 0))
+		if !q.mayHave(receiver, d, shape{}) && (!hasUnknown(receiver) || !q.buildsName(access{node: node})) {
+			return nil // spares the search for the name's sources
+		}
 		for _, s := range q.shapesOf(name) {
-			if s.admits(d.Name) && q.mayHave(q.receiverOf(positional(node, 0)), d, s) {
+			if s.admits(d.Name) && q.mayHave(receiver, d, s) {
 				found = append(found, access{node, s, provider.ComputedAccess})
 			}
 		}
