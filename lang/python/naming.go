@@ -18,8 +18,8 @@ func (q query) mayNameByString(d *binder.Decl, text syntax.Node) bool {
 	if slices.ContainsFunc(q.computedAccesses(d), access.isOpen) || q.isComparedWithName(d, text) {
 		return true
 	}
-	if d.Kind == provider.Struct && callOf(text).Exists() && q.isDeclarative(d) {
-		return true // relationship("User")
+	if d.Kind == provider.Struct && (callOf(text).Exists() && q.isDeclarative(d) || q.readsOwnName(d)) {
+		return true // relationship("User"), {"kind": "User"}
 	}
 	if isGlobal(d) && len(scopeOf(text.Root()).Named("__getattr__", lexical)) > 0 {
 		return true // a table of lazy imports
@@ -161,8 +161,12 @@ func (q query) isShownByRepr(d *binder.Decl, after string) bool {
 	if d.Kind != provider.Struct {
 		return strings.HasPrefix(after, "=") && isMember(d) && q.callableOf(d) != nil
 	}
-	return (strings.HasPrefix(after, "(") || strings.HasPrefix(after, " object")) && (after[0] == ' ' || q.isRecord(d) ||
-		slices.ContainsFunc(q.lineage(binder.InstanceOf(d)), func(owner *binder.Type) bool {
-			return owner.Form == binder.Instance && strings.Contains(owner.Decl.Node.Text(), "__name__")
-		}))
+	return (strings.HasPrefix(after, "(") || strings.HasPrefix(after, " object")) && (after[0] == ' ' || q.isRecord(d) || q.readsOwnName(d))
+}
+
+// readsOwnName reports whether a class or one of its ancestors makes data of a __name__.
+func (q query) readsOwnName(class *binder.Decl) bool {
+	return slices.ContainsFunc(q.lineage(binder.InstanceOf(class)), func(owner *binder.Type) bool {
+		return owner.Form == binder.Instance && strings.Contains(owner.Decl.Node.Text(), "__name__")
+	})
 }
