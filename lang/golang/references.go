@@ -39,6 +39,8 @@ type interest struct {
 	members func() bool
 	// onlyLocal is set if nothing outside one chunk can be.
 	onlyLocal bool
+	// top is set if one is declared in the scope of a package.
+	top bool
 }
 
 func (a *analysis) interestOf(about []provider.SymbolID) interest {
@@ -47,10 +49,11 @@ func (a *analysis) interestOf(about []provider.SymbolID) interest {
 		names[i] = a.declaration(id)
 	}
 	if len(names) == 0 || slices.Contains(names, nil) {
-		return interest{members: func() bool { return true }}
+		return interest{members: func() bool { return true }, top: true}
 	}
 	return interest{
 		onlyLocal: !slices.ContainsFunc(names, func(n *name) bool { return n.local == nil }),
+		top:       slices.ContainsFunc(names, (*name).isTop),
 		members: sync.OnceValue(func() bool {
 			return slices.ContainsFunc(names, func(n *name) bool { return n.form == member || a.embeddings(n) != nil })
 		}),

@@ -30,7 +30,7 @@ func (a *analysis) inText(src *source, hit provider.Span, word string, about int
 		if reason := a.reflectsMember(src, literal, hit); reason != "" && about.members() {
 			return doubt(provider.Reflection, reason)
 		}
-		if reason := a.reflectsTop(src, literal, word); reason != "" && !about.onlyLocal {
+		if reason := a.reflectsTop(src, literal, word); reason != "" && about.top {
 			return doubt(provider.Reflection, reason)
 		}
 		return r
