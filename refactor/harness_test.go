@@ -86,13 +86,13 @@ func (p project) rename(symbol, name string) *refactor.Plan {
 	return must(p.Apply(p.Context(), p.preview(symbol, name))).Plan
 }
 
-func refused(t testing.TB, err error, status refactor.Status) *refactor.Refusal {
+func refused(t testing.TB, err error, status refactor.Status) refactor.Refusal {
 	t.Helper()
 	var refusal *refactor.Refusal
 	if !errors.As(err, &refusal) || refusal.Status != status {
 		t.Fatalf("want %s, got %v", status, err)
 	}
-	return refusal
+	return *refusal
 }
 
 func second[T any](_ T, err error) error { return err }

@@ -196,7 +196,7 @@ func (s *sketch) removedText() region {
 		if path == "" || err != nil {
 			continue
 		}
-		spans, at := append(surviving[path], provider.Span{Start: len(source.Bytes()), End: len(source.Bytes())}), 0
+		spans, at := slices.Concat(surviving[path], []provider.Span{{Start: len(source.Bytes()), End: len(source.Bytes())}}), 0
 		slices.SortFunc(spans, func(a, b provider.Span) int { return a.Start - b.Start })
 		for _, span := range spans {
 			if at < span.Start {

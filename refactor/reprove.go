@@ -328,7 +328,7 @@ func (p *reprover) brokenImports(ctx context.Context, name string) (conflicts []
 		i := slices.IndexFunc(before, func(was provider.ImportEdge) bool {
 			return at.path == original.path && was.Start <= at.offset && at.offset <= was.End
 		})
-		fault := ""
+		var fault string
 		switch untouched := i >= 0 && p.isUntouched(name, now.Span) && before[i].End-before[i].Start == now.End-now.Start; {
 		case now.Broken && (i < 0 || !before[i].Broken), untouched && len(before[i].Targets) > 0 && len(now.Targets) == 0:
 			fault = "this import would lead nowhere"

@@ -122,7 +122,7 @@ func TestFilesThatCannotBeAnalysedAreListed(t *testing.T) {
 	if strings.Contains(doubts(plan), "wide2.py") {
 		t.Error("a file without the name is listed")
 	}
-	wantIn(t, refused(t, second(p.try("wide.py:1:1", "x")), refactor.StatusUnreadable), "UTF-16")
+	wantIn(t, refused(t, second(p.try("wide.py:1:1", "x")), refactor.StatusUnreadable).Reason, "UTF-16")
 }
 
 func TestMinifiedBundle(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 // ValidPath returns nil if a change may name a path, and else an [ErrInvalid].
 // It does not look at the disk.
 func ValidPath(name string) error {
-	fault := ""
+	var fault string
 	switch segments := strings.Split(name, "/"); {
 	case path.IsAbs(name) || filepath.IsAbs(name):
 		fault = "is absolute; paths are relative to the root"

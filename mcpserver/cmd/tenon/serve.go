@@ -70,7 +70,7 @@ func (a *app) mcpCommand() *cobra.Command {
 	flags := a.addServerFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return a.serving(flags, argument(args, 0, "."), func(server *mcp.Server) error {
-			if err := server.Run(cmd.Context(), &mcp.StdioTransport{}); err != nil && cmd.Context().Err() == nil {
+			if err := server.Run(cmd.Context(), newLineConn(os.Stdin, os.Stdout)); err != nil && cmd.Context().Err() == nil {
 				fmt.Fprintln(os.Stderr, "tenon:", err)
 				return exit(exitFailed)
 			}

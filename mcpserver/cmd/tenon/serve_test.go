@@ -104,6 +104,18 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 	}
 }
 
+func TestMalformedLinesDoNotEndTheSession(t *testing.T) {
+	before, _, _ := fixture("python")
+	cmd := newProject(t, before).command("mcp")
+	cmd.Stdin = strings.NewReader(strings.Join([]string{
+		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`,
+		`{"jsonrpc":"2.0","method":"notifications/initialized"}`, "not JSON", "", `{"a": 1}`,
+		`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"rename_symbol","arguments":[1]}}`,
+		`{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"rename_symbol","arguments":{"symbol":"shadow","new_name":"x"}}}`,
+	}, "\r\n"))
+	wantIn(t, string(must(cmd.Output())), `"code":-32700`, `"code":-32600`, `"status":"INVALID_ARGS"`, `"status":"PLANNED"`)
+}
+
 func TestWriteGate(t *testing.T) {
 	before, _, _ := fixture("python")
 	for variables, status := range map[string]string{
