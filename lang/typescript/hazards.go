@@ -10,11 +10,12 @@ import (
 
 // isProtocol reports whether the language or its library calls a member of this name unasked.
 func isProtocol(name string) bool {
-	switch name {
-	case "toString", "valueOf", "toJSON", "then", "toLocaleString", "handleEvent":
-		return true
-	}
-	return false
+	return isUniversal(name) || name == "toJSON" || name == "then" || name == "handleEvent"
+}
+
+// isUniversal reports whether a member of this name overrides one that every object has.
+func isUniversal(name string) bool {
+	return name == "toString" || name == "valueOf" || name == "toLocaleString"
 }
 
 // isData reports whether the family has a member that JSON would hold.
@@ -139,6 +140,12 @@ func (k *kinship) findOpenDeclarations() {
 		}
 		if d.Node.ChildOfKind("decorator").Exists() && d.Node.Is("public_field_definition") {
 			k.hazard(locationOf(d), provider.Serialized, "its decorator is told the member's name, and may use it as a key")
+		}
+	}
+	for _, u := range k.all.universal {
+		if !slices.ContainsFunc(u.Decls, k.includes) && slices.ContainsFunc(k.decls, func(d *decl) bool { return d.Space&instanceSpace != 0 }) {
+			at := provider.Location{Path: u.root.Path(), Span: u.Span}
+			k.hazard(at, provider.ImplicitProtocol, "this is Object's %s or another override of it, which the renamed member may stand in for", k.name)
 		}
 	}
 	for _, d := range binder.Merge(k.sources, k.targets) {

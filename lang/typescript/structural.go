@@ -22,6 +22,8 @@ type namesakes struct {
 	strings []provider.Location
 	// read holds the members that some code reads by name.
 	read []*decl
+	// universal holds every use, if the name is that of a member which all objects have.
+	universal []located
 }
 
 func (r *resolver) namesakesOf(name string) *namesakes {
@@ -57,6 +59,9 @@ func (all *namesakes) add(u located) {
 	}
 	if u.Role == provider.Read || u.Role == provider.Call {
 		all.read = binder.Merge(all.read, u.Decls)
+	}
+	if isUniversal(u.Name) && u.Binding == provider.Bound {
+		all.universal = append(all.universal, u)
 	}
 	if len(u.Decls) > 1 {
 		all.bound = append(all.bound, u.Decls)
