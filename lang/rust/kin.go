@@ -35,6 +35,9 @@ func (rules *rules) Describe(t *binder.Task, d *decl) provider.Symbol {
 		slices.Reverse(names)
 		symbol.Container = strings.Join(slices.DeleteFunc(names, func(name string) bool { return name == "" }), ".")
 		symbol.Exported = !isLexical(d) && (inheritsVisibility(d) || itemOf(d).ChildOfKind("visibility_modifier").Exists())
+		if d.Kind == provider.Macro {
+			symbol.Exported = hasAttribute(d.Node, "macro_export")
+		}
 	}
 	return symbol
 }

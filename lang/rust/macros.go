@@ -22,8 +22,7 @@ type macroMemos struct {
 const (
 	// maxExpansionDepth is the compiler's default recursion limit.
 	maxExpansionDepth = 128
-	// expansionCost is what one expansion takes from the budget.
-	expansionCost = 20
+	bytesPerStep      = 8
 )
 
 var (
@@ -64,10 +63,11 @@ func cachedExpansion(call, definition node, build func() *expansion) *expansion 
 func (r resolver) expand(call node) []*expansion {
 	return r.expansions.Get(r.Task, call, nil, func() (found []*expansion) {
 		if outer := expansionOf(call); outer != nil && outer.depth >= maxExpansionDepth {
-			return nil
+			for r.Step() { // the compiler gives up here too, so no other branch is worth trying
+			}
 		}
-		for range expansionCost {
-			r.Step()
+		if !r.spend(call) {
+			return nil
 		}
 		if included := r.includedBy(call); included.Exists() {
 			whole := macro.Output{Text: strings.Replace(included.Text(), "\uFEFF", "   ", 1), Pieces: []macro.Piece{{Length: included.End(), InDefinition: true}}}
@@ -83,8 +83,16 @@ func (r resolver) expand(call node) []*expansion {
 				return r.newExpansion(call, definition, output, frameOf(call))
 			}))...)
 		}
-		return found
+		return slices.DeleteFunc(found, func(e *expansion) bool { return !r.spend(e.top) })
 	})
+}
+
+// spend charges the budget for reading code, so that a macro which grows without end stops early.
+func (r resolver) spend(code node) bool {
+	for range 1 + len(code.Text())/bytesPerStep {
+		r.Step()
+	}
+	return !r.Exhausted()
 }
 
 func present(e *expansion) []*expansion {

@@ -234,16 +234,22 @@ func (s solver) method(receiver *ty, name string) lookup {
 	if isUnknown(receiver) {
 		return s.beyond(receiver)
 	}
-	steps := s.derefSteps(receiver)
+	p := probe{solver: s, name: name, pattern: func(d *decl) *ty { return s.receiverType(selfParameter(d.Node)) }}
+	return p.search(s.derefSteps(receiver), values)
+}
+
+// search looks in the dependencies that only lend a trait when all else has failed.
+func (p probe) search(steps []*ty, space binder.Space) lookup {
 	find := func(regions []string) (lookup, bool) {
-		p := probe{solver: s, name: name, pattern: func(d *decl) *ty { return s.receiverType(selfParameter(d.Node)) }}
-		p.candidates = slices.DeleteFunc(s.candidates(name, values, regions), func(d *decl) bool { return !selfParameter(d.Node).Exists() })
+		p.doubtful, p.candidates = nil, slices.DeleteFunc(p.solver.candidates(p.name, space, regions), func(d *decl) bool {
+			return !p.isPath && !selfParameter(d.Node).Exists()
+		})
 		return p.run(steps)
 	}
-	regions := s.searchedRegions(steps)
+	regions := p.searchedRegions(steps)
 	found, settled := find(regions)
-	if !settled {
-		if more := s.importedRegions(regions); len(more) > len(regions) {
+	if !settled && (found.unknown != "" || p.isOurType(steps[0]) || !p.isPath) {
+		if more := p.importedRegions(regions); len(more) > len(regions) {
 			found, _ = find(more)
 		}
 	}
@@ -456,15 +462,13 @@ func (r resolver) associated(n node, space binder.Space) lookup {
 		return variants
 	}
 	p := probe{solver: s, name: name, isPath: true, pattern: func(d *decl) *ty { return s.selfType(d.Node) }}
-	p.candidates = s.candidates(name, space, s.searchedRegions([]*ty{self}))
 	if self.Form == binder.Foreign {
 		self = &ty{Form: binder.Foreign, Text: self.Text} // a path does not dereference
 	}
 	if self.Form == binder.Never {
 		return lookup{unknown: "it is the type !"}
 	}
-	found, _ := p.run([]*ty{self})
-	return found
+	return p.search([]*ty{self}, space)
 }
 
 func (s solver) associatedType(self *ty, qualifier node, name string) lookup {

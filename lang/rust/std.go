@@ -53,9 +53,19 @@ func stdHas(name string) bool {
 // stdTypeHas reports whether a type of the real std has an inherent method of a
 // name or, for a path, any function.
 func stdTypeHas(owner, name string, isPath bool) bool {
+	line := stdNamesOf(owner)
+	return strings.Contains(line, " "+name+" ") || isPath && strings.Contains(line, "::"+name+" ")
+}
+
+func stdNamesOf(owner string) string {
 	_, rest, _ := strings.Cut(stdNames, "\n"+owner+":")
 	line, _, _ := strings.Cut(rest, "\n")
-	return strings.Contains(line, " "+name+" ") || isPath && strings.Contains(line, "::"+name+" ")
+	return line
+}
+
+// stdTraitItems returns the methods of the real std's traits of a name.
+func stdTraitItems(trait string) []string {
+	return strings.FieldsFunc(stdNamesOf("trait."+trait), func(c rune) bool { return strings.ContainsRune(" :.", c) })
 }
 
 // inStdModule looks in one of the modules at the root of std.

@@ -88,6 +88,8 @@ func (r resolver) attributeSenses(n node) []sense {
 	switch {
 	case namesNothing(name), after == "=" && before != ".", name == "serde":
 		return nil
+	case name == "instrument" && n.Parent().Previous().Text() == "skip":
+		return []sense{{meaning: meaning{decls: scopes.Of(annotated(attribute)).Named(nameOf(n), locals)}, doubt: provider.InMacro}}
 	case name == "derive" || name == "macro_use":
 		space := macros
 		if after == "::" {

@@ -12,6 +12,12 @@ mod anyhow {
     impl<T> Context<T> for Option<T> {}
     impl<T, E> Context<T> for Result<T, E> {}
 }
+mod async_stream { use crate::{__block as stream, __block as try_stream}; }
+mod clap {
+    trait Parser { fn parse() -> Self; fn try_parse() -> Result<Self, Error>; fn parse_from<I>(arguments: I) -> Self; }
+    struct Error;
+}
+mod tokio { use crate::{__join as join, __pin as pin, __select as select}; }
 mod bitflags { use crate::__bitflags as bitflags; }
 mod cfg_if { use crate::__cfg_if as cfg_if; }
 mod lazy_static { use crate::__lazy_static as lazy_static; }

@@ -102,3 +102,17 @@ macro_rules! __bitflags {
         )*
     }
 }
+macro_rules! __block { ($($t:tt)*) => { async { $($t)* }; $crate::__file() } }
+macro_rules! __join { ($($e:expr),* $(,)?) => { ($($e.await,)*) } }
+macro_rules! __pin { ($($name:ident),* $(,)?) => { $($name;)* } }
+macro_rules! __select {
+    () => { $crate::__message() };
+    (biased; $($t:tt)*) => { $crate::__select!($($t)*) };
+    (else => $then:expr $(,)?) => { $then };
+    ($p:pat = $e:expr $(, if $g:expr)? => $then:block $(,)? $($t:tt)*) => {
+        $($g;)? match $e.await { $p => $then, _ => $crate::__select!($($t)*) }
+    };
+    ($p:pat = $e:expr $(, if $g:expr)? => $then:expr $(, $($t:tt)*)?) => {
+        $($g;)? match $e.await { $p => $then, _ => $crate::__select!($($($t)*)?) }
+    };
+}

@@ -15,7 +15,7 @@ set -eu
             return name
         }
         FNR == 1 { owner = FILENAME ~ /num\/u?int_macros/ ? "Number" : "other" }
-        /^(pub )?(const |unsafe )*trait / { owner = "traits" }
+        /^(pub )?(const |unsafe )*trait / { match($0, /trait [A-Za-z0-9]+/); owner = "trait." substr($0, RSTART + 6, RLENGTH - 6) }
         /^impl/ {
             head = $0
             while (gsub(/<[^<>]*>/, "", head)) {}
@@ -28,7 +28,7 @@ set -eu
         }
         /#\[unstable/ { unstable = 1 }
         /^ +(pub )?(const |unsafe )*fn [a-z]/ {
-            if (!unstable && ($1 == "pub" || owner == "traits") && match($0, /fn [a-z0-9_]+/))
+            if (!unstable && ($1 == "pub" || owner ~ /^trait/) && match($0, /fn [a-z0-9_]+/))
                 print owner, ($0 ~ /self|\($/ ? "" : "::") substr($0, RSTART + 3, RLENGTH - 3)
         }
         /^ *(pub |impl|fn |const |unsafe |type )/ { unstable = 0 }' |

@@ -11,7 +11,7 @@ import (
 const Placeholder = "__metavariable"
 
 // maxOutput bounds the bytes of one expansion.
-const maxOutput = 1 << 20
+const maxOutput = 1 << 18
 
 // Rules are the rules of one macro.
 type Rules []rule
