@@ -7,8 +7,8 @@ import (
 	"github.com/tenon-refactor/tenon/provider"
 )
 
-// A signature is a function that is about to be called, and what is known of its type parameters.
-type signature struct {
+// A prototype is a function that is about to be called, and what is known of its type parameters.
+type prototype struct {
 	matcher
 	parameters []*ty
 	output     *ty
@@ -17,9 +17,9 @@ type signature struct {
 }
 
 // signatureOf reads a function or a constructor. The path may give type arguments.
-func (s solver) signatureOf(m member, path node) *signature {
+func (s solver) signatureOf(m member, path node) *prototype {
 	item := m.decl.Node
-	sig := &signature{matcher: matcher{solver: s, env: m.env, coerces: true}}
+	sig := &prototype{matcher: matcher{solver: s, env: m.env, coerces: true}}
 	for _, argument := range m.env {
 		sig.vars = append(sig.vars, argument.Param)
 	}
@@ -56,14 +56,14 @@ func (s solver) signatureOf(m member, path node) *signature {
 	return sig
 }
 
-func (sig *signature) parameter(i int) *ty {
+func (sig *prototype) parameter(i int) *ty {
 	if i >= len(sig.parameters) {
 		return hole
 	}
 	return sig.parameters[i]
 }
 
-func (sig *signature) solveBounds() {
+func (sig *prototype) solveBounds() {
 	for _, item := range sig.bounded {
 		sig.solve(item, false)
 	}
@@ -71,7 +71,7 @@ func (sig *signature) solveBounds() {
 
 // calleesOf returns the signatures that a call may use, without the receiver of a
 // method. Where it has none, the lookup says why.
-func (s solver) calleesOf(call node) (signatures []*signature, found lookup) {
+func (s solver) calleesOf(call node) (signatures []*prototype, found lookup) {
 	function := call.Field("function")
 	access := lastSegment(function)
 	switch {
@@ -85,7 +85,7 @@ func (s solver) calleesOf(call node) (signatures []*signature, found lookup) {
 		if sig == nil {
 			return nil, lookup{unknown: "it is the result of calling " + firstLine(function) + ", whose type is not known"}
 		}
-		return []*signature{sig}, lookup{}
+		return []*prototype{sig}, lookup{}
 	}
 	for _, m := range found.members {
 		sig := s.signatureOf(m, function)
@@ -112,9 +112,9 @@ func firstLine(n node) string {
 }
 
 // signatureOfValue returns how a closure, a function or a value with a Fn bound is called, or nil.
-func (s solver) signatureOfValue(function *ty) *signature {
+func (s solver) signatureOfValue(function *ty) *prototype {
 	for _, t := range s.derefSteps(function) {
-		sig := &signature{matcher: matcher{solver: s, coerces: true}}
+		sig := &prototype{matcher: matcher{solver: s, coerces: true}}
 		switch t.Form {
 		case callable:
 			if found := s.solverAt(t.Node).valuesOf(t.Node); len(found.members) > 0 && !isStoredFunction(found.members[0]) {
@@ -181,7 +181,7 @@ func (s solver) resultOf(function *ty, arguments []*ty) *ty {
 }
 
 // finish returns the output. That of a closure is read only now, from its body.
-func (sig *signature) finish() *ty {
+func (sig *prototype) finish() *ty {
 	if sig.output.Form != closure {
 		return sig.result(sig.output)
 	}

@@ -13,12 +13,8 @@ import (
 
 // Rename implements [provider.Renamer].
 func (a *analysis) Rename(ctx context.Context, query provider.RenameQuery) (*provider.Renaming, error) {
-	r := resolver{a.NewTask(ctx), a.rules}
-	ids := make([]provider.SymbolID, len(query.Members))
-	for i, symbol := range query.Members {
-		ids[i] = symbol.ID
-	}
-	members, err := r.DeclsOf(ids)
+	r := a.resolver(ctx)
+	members, err := r.declsOfSymbols(query.Members)
 	if err != nil {
 		return nil, err
 	}

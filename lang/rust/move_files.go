@@ -1,0 +1,329 @@
+package rust
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenon-refactor/tenon/provider"
+)
+
+// A fileMove is the files that move, those that must go along included.
+type fileMove struct {
+	resolver
+	patch  provider.Patch
+	finder provider.Finder
+	all    []provider.Move
+}
+
+// after returns where a file will be.
+func (f *fileMove) after(name string) string {
+	if i := slices.IndexFunc(f.all, func(m provider.Move) bool { return m.From == name }); i >= 0 {
+		return f.all[i].To
+	}
+	return name
+}
+
+func (f *fileMove) imply(from, to string) {
+	if f.after(from) == from && from != to && f.IsFile(from) {
+		move := provider.Move{From: from, To: to}
+		f.all, f.patch.Moves = append(f.all, move), append(f.patch.Moves, move)
+	}
+}
+
+func moduleFolder(file string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(file, "/mod.rs"), ".rs")
+}
+
+// MoveFiles implements [provider.FileMover].
+func (a *analysis) MoveFiles(ctx context.Context, query provider.MoveFilesQuery) (*provider.Patch, error) {
+	f := &fileMove{resolver: a.resolver(ctx), finder: query.Finder, all: slices.Clone(query.Moves), patch: provider.Patch{CyclesAreSafe: true}}
+	// A module's own file and the folder of its children go together.
+	if from, to := query.Request.From, query.Request.To; f.IsDir(from) {
+		if root := f.open(from + ".rs"); root.Exists() && len(f.modItemsOf(root)) > 0 {
+			f.imply(from+".rs", to+".rs")
+		}
+	} else if root := f.open(from); f.Owns(from) && root.Exists() && loadsFiles(root) && f.isLoadedByName(root) {
+		folder := moduleFolder(from) + "/"
+		for _, name := range f.Files(func(name string) bool { return strings.HasPrefix(name, folder) }) {
+			f.imply(name, moduleFolder(to)+"/"+name[len(folder):])
+		}
+	}
+	for _, move := range f.all {
+		if root := f.open(move.From); f.Owns(move.From) && root.Exists() {
+			f.resolver = f.fresh()
+			if err := f.follow(root, move.To); err != nil {
+				return nil, err
+			}
+		}
+	}
+	f.followAllStrings()
+	return &f.patch, ctx.Err()
+}
+
+func (f *fileMove) isLoadedByName(root node) bool {
+	return slices.ContainsFunc(f.modItemsOf(root), func(item node) bool {
+		explicit, _ := pathSettings(item)
+		return len(explicit) == 0
+	})
+}
+
+// follow keeps a file in its crate.
+func (f *fileMove) follow(root node, to string) error {
+	pkg, items := f.packageOf(root), f.modItemsOf(root)
+	manifest := path.Join(pkg.Dir, "Cargo.toml")
+	if len(items) == 0 && pkg.IsRoot(root.Path()) && f.after(manifest) == manifest && !f.project.PackageOf(to).IsRoot(to) && pkg.Name() != "" {
+		if file := f.read(manifest); file == nil || !strings.Contains(textOf(file), relative(pkg.Dir, root.Path())) {
+			f.patch.Objection = objection(provider.Blocked, "Cargo finds "+root.Path()+" by its place; give it a path in Cargo.toml first")
+		}
+	}
+	for _, item := range items {
+		if explicit, _ := pathSettings(item); len(explicit) > 0 && f.firstFile(f.foldersOf(moduleOf(item)), nameOf(item.Field("name"))+".rs") == nil {
+			continue // followAllStrings sees to it
+		}
+		if !f.staysLoaded(item, root.Path(), to) {
+			if err := f.moveModule(item, root, to); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// staysLoaded reports whether a mod line will find its file at the new place as it is.
+func (f *fileMove) staysLoaded(item node, from, to string) bool {
+	parent := host(item).Path()
+	was, now := moduleFolder(parent), moduleFolder(f.after(parent))
+	if f.isCrateRoot(parent) || !strings.HasPrefix(from, was+"/") {
+		was, now = path.Dir(parent), path.Dir(f.after(parent))
+	}
+	return path.Ext(to) == ".rs" && relative(was, moduleFolder(from)) == relative(now, moduleFolder(to))
+}
+
+func relative(folder, target string) string {
+	rel, err := filepath.Rel(folder, target)
+	if err != nil {
+		return target
+	}
+	return filepath.ToSlash(rel)
+}
+
+// moveModule gives a module the name and the parent that its new path implies.
+func (f *fileMove) moveModule(item, root node, file string) error {
+	d, parent := declOf(item), f.homeOf(item, node{})
+	from := parent.child(item.Field("name").Text())
+	to, ok := f.homeOfPath(file, parent.crate)
+	m := f.newMove(from, to, nil)
+	m.module, m.moves = item, func(n node) bool { return slices.Contains(m.lineageOf(moduleOf(n)), root) }
+	switch {
+	case isExpanded(item) || d == nil:
+		m.object(provider.Unsupported, "a macro writes the module's mod line", host(item).Location())
+	case !ok || to.crate != from.crate || from.contains(to):
+		// The path says nothing that Rust can follow, so the module stays what it is.
+		if loadsFiles(root) && path.Base(file) != "mod.rs" || !moduleOf(item).Is("source_file") {
+			m.object(provider.BadRequest, file+" cannot be a module of the crate")
+		}
+		line := `#[path = "` + relative(path.Dir(f.after(item.Path())), file) + "\"]\n" + sourceOf(item).Indent(item.Start())
+		m.replace(sourceOf(item).At(item.Start(), item.Start()), line)
+	default:
+		usage, err := f.finder.Uses(f.Context(), []provider.SymbolID{d.ID()})
+		if err != nil {
+			return err
+		}
+		if len(usage.Members) > 1 && !slices.ContainsFunc(f.modItemsOf(root), func(other node) bool { return other != item }) {
+			m.object(provider.Blocked, "another module stands for it under another cfg", item.Location())
+		}
+		m.relocate(d, root, usage, file)
+		for _, use := range usage.Uncertain {
+			if use.Doubt == provider.Reflection { // a path in a string, which followAllStrings adapts
+				m.patch.Accounted = append(m.patch.Accounted, use.Location())
+			}
+		}
+	}
+	if f.patch.Objection == nil {
+		f.patch.Objection = m.patch.Objection
+	}
+	for _, splice := range m.patch.Splices { // crates that share the file give the same edits
+		if !slices.ContainsFunc(f.patch.Splices, func(s provider.Splice) bool {
+			return s.Location == splice.Location && slices.Equal(s.Parts, splice.Parts)
+		}) {
+			f.patch.Splices = append(f.patch.Splices, splice)
+		}
+	}
+	f.patch.Accounted = append(f.patch.Accounted, m.patch.Accounted...)
+	return nil
+}
+
+func (m *move) relocate(d *decl, root node, usage *provider.Usage, file string) {
+	name, item, source := m.to.names[len(m.to.names)-1], d.Node, sourceOf(d.Node)
+	if found, parent := m.modItemsAlong(m.to.parent()); len(found) == len(m.to.names)-1 {
+		for _, other := range m.entries(parent, name, types).decls {
+			if !useOf(other.Node).Exists() || !d.In(m.broughtBy(other).decls) {
+				m.object(provider.Conflicting, "the new parent has a "+name+" already", host(other.Ident).Location())
+			}
+		}
+	}
+	m.retarget(d, usage, m.to.parent(), name)
+	if name != d.Ident.Text() {
+		m.replace(d.Ident.Location(), name)
+	}
+	if m.to.parent().is(m.from.parent()) {
+		return
+	}
+	lost := m.checkConditions(m.from.parent(), m.to.parent(), conditionsOn(item))
+	for _, inner := range m.filesUnder(root) {
+		m.eachImage(inner, m.keepSight)
+	}
+	m.writeVisibility()
+	m.writeImports()
+	span := commentedSpan(item)
+	m.patch.Splices = append(m.patch.Splices, source.Delete(span))
+	m.declareModule(m.to, file, func(string) []provider.Part {
+		keyword, visibility := item.Field("name").PreviousPart(), m.widened[item]
+		if visibility == "" {
+			visibility = visibilityOf(item).Text()
+		}
+		return []provider.Part{
+			{Text: conditionLead(lost)}, {Copy: source.At(span.Start, item.Start())},
+			{Text: strings.TrimPrefix(visibility+" ", " ")}, {Copy: source.At(keyword.Start(), span.End)},
+		}
+	})
+}
+
+// filesUnder returns a module's file and those of its descendants.
+func (r resolver) filesUnder(root node) []node {
+	files := []node{root}
+	for i := 0; i < len(files); i++ {
+		for _, entry := range importsIn(files[i]) {
+			if entry.Kind != provider.Module {
+				continue
+			}
+			for _, body := range r.bodiesOf(entry.Node) {
+				if !slices.Contains(files, body) {
+					files = append(files, body)
+				}
+			}
+		}
+	}
+	return files
+}
+
+// keepSight lets a name in a module that moves see what it saw as a child of its old parents.
+func (m *move) keepSight(token, n node, name string, image place) {
+	if modifier := n.Enclosing("visibility_modifier"); modifier.Exists() {
+		escapes := n.Is("super") && m.homeAfter(n).is(m.to) && !m.to.parent().contains(m.from.parent()) || modifier.HasToken("in")
+		if escapes && !isExpanded(n) {
+			m.replace(modifier.Location(), "pub(crate)")
+		}
+		return
+	}
+	m.reanchor(token, n, func(d *decl) bool { return d.Node == m.module })
+	m.openUnnamed(n)
+	senses, user := m.sensesAt(image, name), m.homeAfter(n)
+	for _, s := range senses {
+		m.openFor(n, s.decls)
+		for _, d := range s.decls {
+			if d.Node.Is("mod_item") && d.Node != m.module && m.isOurs(d) {
+				m.widen(d.Node, user)
+			}
+		}
+	}
+	var outer []node
+	if qualifier, _ := qualifierOf(n); qualifier.Exists() && !m.isTypePath(qualifier) {
+		for _, owner := range m.path(qualifier).decls {
+			outer = append(outer, m.listsOf(owner)...)
+		}
+	} else if _, ok := m.moduleNameOf(n, name, senses); ok && !m.providerOf(n, name).Exists() || n.Is("field_identifier") {
+		outer = slices.DeleteFunc(slices.Clone(m.lineageOf(moduleOf(n))), func(list node) bool {
+			return !m.globsReach(moduleOf(n), list, map[node]bool{})
+		})
+	}
+	for _, list := range outer {
+		if m.Listed(host(list).Path()) && !m.moves(host(list)) {
+			m.keepImportsOf(list, n, name, user)
+		}
+	}
+}
+
+// keepImportsOf opens the private imports of an old parent that a name was reached through.
+func (m *move) keepImportsOf(list, n node, name string, user home) {
+	for _, entry := range scopes.Of(list).Decls {
+		use := useOf(entry.Node)
+		if !use.Exists() || entry.Name != name && !n.Is("field_identifier") && entry.Name != globName || reach(visibilityOf(use), m.homeAfter(use), user) == "" {
+			continue
+		}
+		switch qualifier, _ := qualifierOf(n); {
+		case n.Is("field_identifier"):
+			if target := m.broughtBy(entry); entry.Name != globName && slices.Contains(traitItems(entry, target), name) && m.mayCallTrait(n, target) &&
+				!m.providerOf(n, entry.Name).Exists() {
+				prefix, clause := m.spellImport(entry, user)
+				m.addImport(moduleOf(n), conditionLead(conditionsOn(use)), prefix, clause)
+			}
+		case entry.Name == globName && (len(m.entries(list, name, itemSpaces).decls) > 0 || len(m.inList(list, name, types, list).decls)+len(m.inList(list, name, values, list).decls) == 0):
+		case qualifier.Exists():
+			m.widen(use, user)
+			for _, d := range m.broughtBy(entry).decls {
+				m.openDecl(d, home{crate: user.crate})
+			}
+		case !slices.Contains(m.bodiesOf(m.module), moduleOf(n)) || name != nameOf(m.module.Field("name")):
+			for _, o := range m.originsOf(list, name, user, map[node]bool{}) {
+				m.addImport(moduleOf(n), o.lead, o.prefix, o.clause)
+			}
+		}
+	}
+}
+
+// followAllStrings adapts the paths in #[path] and include macros, whichever end of them moves.
+func (f *fileMove) followAllStrings() {
+	var names []string
+	for _, move := range f.all {
+		names = append(names, move.From)
+		for _, keyword := range []string{"path", "include", "include_str", "include_bytes"} {
+			for _, root := range f.filesQuoting(keyword, move.From) {
+				names = append(names, root.Path())
+			}
+		}
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		if !f.Owns(name) {
+			continue
+		}
+		for _, literal := range pathStrings(f.open(name)) {
+			was, now := path.Dir(name), path.Dir(f.after(name))
+			if module := literal.Enclosing("mod_item"); module.Exists() && literal.Enclosing("attribute").Child(0).Text() == "path" {
+				was = f.foldersOf(module.Field("body"))[0]
+				now = path.Join(moduleFolder(f.after(name)), relative(moduleFolder(name), was))
+			}
+			target := path.Join(was, stringValue(literal))
+			if text := relative(now, f.after(target)); path.Join(now, stringValue(literal)) != f.after(target) {
+				f.patch.Splices = append(f.patch.Splices, provider.Replace(region{Path: name, Span: literalSpan(literal)}, text))
+			}
+		}
+	}
+}
+
+// followStrings adapts the paths in an item that moves to another file.
+func (m *move) followStrings(item node, from, to string) {
+	for _, literal := range pathStrings(item) {
+		if path.Dir(from) != path.Dir(to) {
+			m.replace(region{Path: from, Span: literalSpan(literal)}, relative(path.Dir(to), path.Join(path.Dir(from), stringValue(literal))))
+		}
+	}
+}
+
+// pathStrings returns the strings under a node that name a file from the folder of their own.
+func pathStrings(within node) (literals []node) {
+	for n := range within.Walk(func(n node) bool { return !isString(n) }) {
+		if !isString(n) || path.IsAbs(stringValue(n)) {
+			continue
+		}
+		macro := lastSegment(n.Parent().PreviousPart().PreviousPart()).Text()
+		isIncluded := n.Parent().PreviousPart().Kind() == "!" && slices.Contains([]string{"include", "include_str", "include_bytes"}, macro)
+		if isIncluded || n.Previous().Text() == "path" && annotated(n.Enclosing("attribute")).Is("mod_item") {
+			literals = append(literals, n)
+		}
+	}
+	return literals
+}
