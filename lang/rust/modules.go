@@ -219,6 +219,26 @@ func (r resolver) likelyParents(name string) (parents []string) {
 	return slices.DeleteFunc(parents, func(parent string) bool { return parent == name })
 }
 
+// fellowModLines returns the mod lines that find the same file by the same name, as
+// the tests of a package do with common/mod.rs.
+func (r resolver) fellowModLines(d *decl) (lines []*decl) {
+	byName := func(item node) bool {
+		_, hasPath := pathSettings(item)
+		return item.Is("mod_item") && !hasPath && nameOf(item.Field("name")) == d.Name
+	}
+	if !byName(d.Node) {
+		return nil
+	}
+	for _, body := range r.bodiesOf(d.Node) {
+		for _, item := range r.modItemsOf(body) {
+			if byName(item) && declOf(item) != nil {
+				lines = append(lines, declOf(item))
+			}
+		}
+	}
+	return lines
+}
+
 // parentsOf returns what super means in a module.
 func (r resolver) parentsOf(module node) (parents []node) {
 	for _, item := range r.modItemsOf(module) {
@@ -277,7 +297,8 @@ func (r resolver) externCrate(at node, name string) meaning {
 		return meaning{}
 	}
 	pkg := r.packageOf(at)
-	if name != pkg.LibraryName() || !r.IsFile(pkg.Library()) {
+	isOutsideLibrary := func(root node) bool { return root.Path() != pkg.Library() }
+	if name != pkg.LibraryName() || !r.IsFile(pkg.Library()) || !slices.ContainsFunc(r.cratesOf(at), isOutsideLibrary) && !isSketched(at) {
 		dependency, declared := pkg.Dependency(name)
 		switch {
 		case !declared && (name == "proc_macro" || name == "test"):

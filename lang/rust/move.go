@@ -142,6 +142,9 @@ func (m *move) openTypesIn(item node, user home) {
 }
 
 func (m *move) openDecl(d *decl, user home) {
+	if owner := ownerOf(d.Node); isAssociated(d) && owner.Is("trait_item") {
+		d = cmp.Or(declOf(owner), d)
+	}
 	if m.isOurs(d) && !isLexical(d) && !inheritsVisibility(d) && d.Kind != provider.Alias && !listOf(d.Node).Is("block") {
 		m.widen(d.Node, user)
 	}
@@ -162,7 +165,7 @@ func (m *move) openFields(item node, user home) {
 func (m *move) openFor(n node, decls []*decl) {
 	user, use := m.homeAfter(n), wholePath(n)
 	for _, d := range decls {
-		if m.moves(host(d.Node)) == m.moves(host(n)) {
+		if m.moves(host(d.Node)) == m.moves(host(n)) && d.Node != m.module {
 			continue
 		}
 		m.openDecl(d, user)

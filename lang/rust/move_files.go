@@ -175,6 +175,11 @@ func (m *move) relocate(d *decl, root node, usage *provider.Usage, file string) 
 	lost := m.checkConditions(m.from.parent(), m.to.parent(), conditionsOn(item))
 	for _, inner := range m.filesUnder(root) {
 		m.eachImage(inner, m.keepSight)
+		for module := range inner.Walk(func(n node) bool { return !isTokenTree(n) }) {
+			if isModule(module) {
+				m.keepTraits(module)
+			}
+		}
 	}
 	m.writeVisibility()
 	m.writeImports()
@@ -235,10 +240,8 @@ func (m *move) keepSight(token, n node, name string, image place) {
 		for _, owner := range m.path(qualifier).decls {
 			outer = append(outer, m.listsOf(owner)...)
 		}
-	} else if _, ok := m.moduleNameOf(n, name, senses); ok && !m.providerOf(n, name).Exists() || n.Is("field_identifier") {
-		outer = slices.DeleteFunc(slices.Clone(m.lineageOf(moduleOf(n))), func(list node) bool {
-			return !m.globsReach(moduleOf(n), list, map[node]bool{})
-		})
+	} else if _, ok := m.moduleNameOf(n, name, senses); ok && !m.providerOf(n, name).Exists() {
+		outer = m.outerGlobbed(moduleOf(n))
 	}
 	for _, list := range outer {
 		if m.Listed(host(list).Path()) && !m.moves(host(list)) {
@@ -247,29 +250,59 @@ func (m *move) keepSight(token, n node, name string, image place) {
 	}
 }
 
-// keepImportsOf opens the private imports of an old parent that a name was reached through.
+// keepImportsOf replaces, or opens, the private import of an old parent that a name was reached through.
 func (m *move) keepImportsOf(list, n node, name string, user home) {
-	for _, entry := range scopes.Of(list).Decls {
-		use := useOf(entry.Node)
-		if !use.Exists() || entry.Name != name && !n.Is("field_identifier") && entry.Name != globName || reach(visibilityOf(use), m.homeAfter(use), user) == "" {
-			continue
-		}
-		switch qualifier, _ := qualifierOf(n); {
-		case n.Is("field_identifier"):
-			if target := m.broughtBy(entry); entry.Name != globName && slices.Contains(traitItems(entry, target), name) && m.mayCallTrait(n, target) &&
-				!m.providerOf(n, entry.Name).Exists() {
-				prefix, clause := m.spellImport(entry, user)
-				m.addImport(moduleOf(n), conditionLead(conditionsOn(use)), prefix, clause)
-			}
-		case entry.Name == globName && (len(m.entries(list, name, itemSpaces).decls) > 0 || len(m.inList(list, name, types, list).decls)+len(m.inList(list, name, values, list).decls) == 0):
+	qualifier, _ := qualifierOf(n)
+	own := m.entries(list, name, itemSpaces).decls
+	for _, entry := range m.hiddenImports(list, user) {
+		gives := entry.Name == name || entry.Name == globName && len(own) == 0 &&
+			len(m.within(m.globSource(entry.Node), name, types, list).decls)+len(m.within(m.globSource(entry.Node), name, values, list).decls) > 0
+		switch {
+		case !gives || slices.ContainsFunc(m.broughtBy(entry).decls, func(d *decl) bool { return d.Node == m.module && entry.Name == name }):
 		case qualifier.Exists():
-			m.widen(use, user)
+			m.widen(useOf(entry.Node), user)
 			for _, d := range m.broughtBy(entry).decls {
 				m.openDecl(d, home{crate: user.crate})
 			}
-		case !slices.Contains(m.bodiesOf(m.module), moduleOf(n)) || name != nameOf(m.module.Field("name")):
+		default:
 			for _, o := range m.originsOf(list, name, user, map[node]bool{}) {
 				m.addImport(moduleOf(n), o.lead, o.prefix, o.clause)
+			}
+		}
+	}
+}
+
+// hiddenImports returns the imports of a list that a user will not see.
+func (m *move) hiddenImports(list node, user home) []*decl {
+	return slices.DeleteFunc(slices.Clone(scopes.Of(list).Decls), func(entry *decl) bool {
+		use := useOf(entry.Node)
+		return !use.Exists() || reach(visibilityOf(use), m.homeAfter(use), user) == ""
+	})
+}
+
+// outerGlobbed returns the old parents whose names a module that moves takes with a glob.
+func (m *move) outerGlobbed(module node) []node {
+	return slices.DeleteFunc(slices.Clone(m.lineageOf(module)), func(list node) bool {
+		return m.moves(host(list)) || !m.globsReach(module, list, map[node]bool{})
+	})
+}
+
+// keepTraits imports the traits that a module had in scope by the private imports of its old parents.
+func (m *move) keepTraits(module node) {
+	user := m.homeAfter(module)
+	for _, list := range m.outerGlobbed(module) {
+		for _, entry := range m.hiddenImports(list, user) {
+			m.refill()
+			target, lead := m.broughtBy(entry), conditionLead(conditionsOn(itemOf(entry)))
+			isCalled := slices.ContainsFunc(traitItems(entry, target), func(name string) bool { return spells(module, name) })
+			switch {
+			case entry.Name == globName:
+				if source := globPath(entry.Node); !slices.ContainsFunc(target.decls, m.isOurs) || source.Text() == "prelude" {
+					m.addImport(module, lead, m.spell(source, user), globName)
+				}
+			case (isCalled || m.mayBeUnseenTrait(entry, target)) && (entry.Name == "_" || len(m.entries(module, entry.Name, types).decls) == 0):
+				prefix, clause := m.spellImport(entry, user)
+				m.addImport(module, lead, prefix, clause)
 			}
 		}
 	}

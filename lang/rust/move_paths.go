@@ -15,7 +15,7 @@ func (m *move) retarget(d *decl, usage *provider.Usage, target home, newName str
 	if len(usage.Members) == 1 {
 		lead = conditionLead(conditionsOn(d.Node))
 	}
-	keeper := m.keepReexported(d, target, lead, newName)
+	keepers := m.keepReexported(d, target, lead, newName)
 	for _, use := range slices.Concat(usage.Bound, usage.Uncertain) {
 		m.refill()
 		token := m.open(use.Path).At(use.Start)
@@ -36,7 +36,7 @@ func (m *move) retarget(d *decl, usage *provider.Usage, target home, newName str
 			n := tokenAt(image)
 			if use.Binding == provider.Bound {
 				m.openFor(n, []*decl{d})
-				m.retargetName(token, n, d, target, keeper, lead, newName)
+				m.retargetName(token, n, d, target, keepers, lead, newName)
 			} else if moduleOf(n) == listOf(d.Node) && !m.moves(token) && !n.PreviousPart().Is("::", ".") && newName == d.Ident.Text() {
 				m.addImport(moduleOf(n), lead, m.pathTo(target, m.homeAfter(n)), newName)
 				m.openDecl(d, m.homeAfter(n))
@@ -53,27 +53,34 @@ func (m *move) survivesInDocs(comment node, d *decl, newName string) bool {
 	})
 }
 
-// keepReexported adds an import beside a parent's `pub use old::*`, so that the
-// parent still offers the name, and returns that parent.
-func (m *move) keepReexported(d *decl, target home, lead, name string) (keeper node) {
-	source := listOf(d.Node)
-	for _, outer := range m.lineageOf(source)[1:] {
-		for _, glob := range scopes.Of(outer).Named(globName, markers) {
-			here, modifier := m.homeOf(outer, m.from.crate), visibilityOf(itemOf(glob))
-			fromSource := slices.ContainsFunc(m.globSource(glob.Node).decls, func(g *decl) bool { return slices.Contains(m.listsOf(g), source) })
-			if !fromSource || !modifier.Exists() || visibilityOf(d.Node).Text() != "pub" || len(scopes.Of(outer).Named(d.Name, itemSpaces)) > 0 {
+// keepReexported adds an import beside each `pub use old::*`, so that its module
+// still offers the name, and returns those modules.
+func (m *move) keepReexported(d *decl, target home, lead, name string) (keepers []node) {
+	source, old := listOf(d.Node), m.homeOf(d.Node, m.from.crate)
+	if visibilityOf(d.Node).Text() != "pub" || old.is(target) && name == d.Ident.Text() {
+		return nil
+	}
+	roots := m.filesWhere("pub", func(_, after string) bool {
+		statement, _, _ := strings.Cut(after, ";")
+		return strings.HasPrefix(after, "use") && strings.Contains(statement, globName)
+	})
+	for _, root := range roots {
+		for _, glob := range importsIn(root) {
+			if m.refill(); glob.Name != globName || visibilityOf(itemOf(glob)).Text() != "pub" || m.moves(glob.Node) || len(scopes.Of(glob.Scope).Named(d.Name, d.Space)) > 0 ||
+				!slices.ContainsFunc(m.globSource(glob.Node).decls, func(g *decl) bool { return slices.Contains(m.listsOf(g), source) }) {
 				continue
 			}
-			if keeper = outer; !here.is(target) {
-				m.addImport(outer, lead+leadOf(itemOf(glob)), m.pathTo(target, here), name)
+			keepers = append(keepers, glob.Scope)
+			if here := m.homeAfter(glob.Node); !here.is(target) {
+				m.addImport(glob.Scope, lead+leadOf(itemOf(glob)), m.pathTo(target, here), name)
 			}
 		}
 	}
-	return keeper
+	return keepers
 }
 
 // retargetName adapts one written token, of which n is an image.
-func (m *move) retargetName(token, n node, d *decl, target home, keeper node, lead, newName string) {
+func (m *move) retargetName(token, n node, d *decl, target home, keepers []node, lead, newName string) {
 	user := m.homeAfter(n)
 	qualifier, global := qualifierOf(n)
 	fromRoot := m.editionAt(n) == "2015" && (global || useOf(n).Exists()) && !qualifier.Exists()
@@ -90,7 +97,7 @@ func (m *move) retargetName(token, n node, d *decl, target home, keeper node, le
 	}
 	// A use that goes through an import by name follows that import.
 	isPassedOn := slices.ContainsFunc(lists, func(list node) bool {
-		return list.Exists() && (list == keeper || slices.ContainsFunc(m.entries(list, d.Name, itemSpaces).decls, func(entry *decl) bool {
+		return list.Exists() && (slices.Contains(keepers, list) || slices.ContainsFunc(m.entries(list, d.Name, itemSpaces).decls, func(entry *decl) bool {
 			return entry.Kind == imported && !useOf(n).Contains(entry.Node) && (list != listOf(d.Node) || d.In(m.broughtBy(entry).decls))
 		}))
 	})
@@ -101,7 +108,7 @@ func (m *move) retargetName(token, n node, d *decl, target home, keeper node, le
 		m.pruned = append(m.pruned, importClauseOf(n))
 		return
 	case isPassedOn || staysPut:
-	case useOf(n).Exists() && !isExpanded(n) && (qualifier.Exists() || fromRoot || isLeafImport(n)):
+	case useOf(n).Exists() && !isExpanded(n):
 		m.retargetImport(n, m.pathTo(target, user), newName)
 		return
 	case qualifier.Exists() || fromRoot:
@@ -312,7 +319,7 @@ func (m *move) spell(segment node, user home) string {
 		switch d := found.decls[0]; {
 		case d.Offset == provider.WholeFile:
 			return m.pathTo(m.homeOf(d.Node, m.from.crate), user)
-		case d.Kind == provider.Variant || len(found.decls) > 1 && qualifier.Exists() || !slices.Contains(m.cratesOf(d.Node), m.from.crate):
+		case d.Kind == provider.Variant || len(found.decls) > 1 && qualifier.Exists() || !slices.Contains(m.cratesOf(d.Node), user.crate):
 		case d.Node == m.module:
 			return m.pathTo(m.to, user)
 		default:

@@ -2,6 +2,7 @@ package rust
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -213,6 +214,10 @@ func (m *symbolMove) bringName(token, n node, name string, found meaning) {
 		m.bringMacro(found.decls[0])
 		return
 	}
+	if found.foreign == "a crate" && m.from.crate != m.to.crate && m.providerOf(n, name) != m.source {
+		m.bringCrate(token, name)
+		return
+	}
 	there, here := m.there(name), meaning{}
 	for _, space := range []binder.Space{types, values, macros} {
 		here = here.join(m.unalias(m.inList(m.source, name, space, m.source), space))
@@ -238,6 +243,16 @@ func (m *symbolMove) bringName(token, n node, name string, found meaning) {
 		case nameOf(token) == name && o.prefix != "" && len(origins) == 1:
 			m.replace(token.Location(), o.prefix+"::"+original)
 		}
+	}
+}
+
+// bringCrate adapts the name of a crate for code that moves into the library.
+func (m *symbolMove) bringCrate(token node, name string) {
+	switch pkg := m.packageOf(m.to.crate); {
+	case name == pkg.LibraryName() && token.Exists():
+		m.replace(token.Location(), "crate")
+	case name != "std" && name != "core" && !strings.HasPrefix(m.from.crate.Path(), path.Dir(pkg.Library())):
+		m.object(provider.Blocked, "the library may not depend on "+name, token.Location())
 	}
 }
 

@@ -410,6 +410,7 @@ func (r resolver) declaration(d *decl) meaning {
 				m = m.join(meaning{decls: beside.decls, foreign: beside.foreign})
 			}
 		}
+		m.decls = binder.Merge(m.decls, r.fellowModLines(d))
 	}
 	return m
 }
