@@ -24,7 +24,9 @@ type body struct {
 	uses map[*ast.Ident]use
 	// holders gives the types of the structs and interfaces that the chunk spells.
 	holders map[ast.Expr]types.Type
-	flows   []flow
+	// tuples holds the calls whose several results are the arguments of another.
+	tuples map[ast.Expr]bool
+	flows  []flow
 }
 
 // A use with no objects is the key of a map or an array.
@@ -32,6 +34,8 @@ type use struct {
 	objects []types.Object
 	// illegal is set if the objects are ambiguous or out of reach.
 	illegal bool
+	// onType is set for a method expression, T.Method.
+	onType bool
 }
 
 func (a *analysis) bodyOf(c *chunk, build platform.Build) *body {
@@ -54,7 +58,7 @@ func (a *analysis) bodyOf(c *chunk, build platform.Build) *body {
 		if known, ok := stored.(*body); ok && slices.Equal(known.imports, imports) {
 			return known
 		}
-		b := &body{imports: imports, uses: map[*ast.Ident]use{}, holders: map[ast.Expr]types.Type{}}
+		b := &body{imports: imports, uses: map[*ast.Ident]use{}, holders: map[ast.Expr]types.Type{}, tuples: map[ast.Expr]bool{}}
 		if p.types != nil && !c.broken {
 			b.check(c, p.types, needed)
 		}
@@ -86,7 +90,7 @@ func (b *body) check(c *chunk, real *types.Package, needed []dependency) {
 	}
 	syntax := *c.src.syntax
 	syntax.Decls = []ast.Decl{decl}
-	typeCheck(pkg, []unitFile{{&syntax, c.src.tokens, needed}}, b.imports, info)
+	typeCheck(pkg, []unitFile{{&syntax, c.src.tokens, needed}}, b.imports, info, nil)
 	reader := &bodyReader{body: b, chunk: c, pkg: pkg, info: info}
 	ast.Walk(reader, decl)
 }
@@ -100,9 +104,13 @@ func namelessCopy(c *chunk) ast.Decl {
 		decl.Name = blank(node.Name)
 		return &decl
 	case *ast.TypeSpec:
-		spec := *node
-		spec.Name = blank(node.Name)
-		group.Specs = []ast.Spec{&spec}
+		// It becomes a local type: go/types assumes that it declared a package's types itself.
+		group.Specs = []ast.Spec{&ast.TypeSpec{Name: blank(node.Name), Assign: node.Assign, Type: node.Type}}
+		return &ast.FuncDecl{
+			Name: blank(node.Name),
+			Type: &ast.FuncType{Func: node.Pos(), TypeParams: node.TypeParams, Params: &ast.FieldList{Opening: node.Type.Pos(), Closing: node.Type.Pos()}},
+			Body: &ast.BlockStmt{Lbrace: node.Type.Pos(), List: []ast.Stmt{&ast.DeclStmt{Decl: group}}, Rbrace: node.End() - 1},
+		}
 	case *ast.ValueSpec:
 		spec := *node
 		spec.Names = nil
@@ -179,7 +187,7 @@ func (r *bodyReader) selector(selector *ast.SelectorExpr) {
 			return
 		}
 	}
-	r.uses[selector.Sel] = use{objects: []types.Object{object}}
+	r.uses[selector.Sel] = use{objects: []types.Object{object}, onType: r.info.Types[selector.X].IsType()}
 }
 
 // key records the meaning of the key of a literal, and returns the field's type.

@@ -133,7 +133,7 @@ func (s *shelf) frozenPackage(dir string, build platform.Build) *frozenPackage {
 		p.surface = surfaceOf(trees)
 		p.files = slices.DeleteFunc(p.files, func(file frozenFile) bool { return len(file.syntax.Decls) == 0 })
 		for i, file := range p.files {
-			p.files[i].qualifiers = qualifiersOf(file.syntax)
+			p.files[i].qualifiers = qualifiersOf(file.syntax, false)
 		}
 		return p
 	})

@@ -35,15 +35,7 @@ func (a *analysis) Family(ctx context.Context, ids []provider.SymbolID) (*provid
 	if len(f.members) == 0 {
 		return &provider.Family{}, ctx.Err()
 	}
-	switch first := f.members[0]; {
-	case first.kind == provider.Method:
-		f.joinImplementations()
-		f.checkOutsideInterfaces(ctx)
-	case first.kind == provider.Field:
-		f.joinIdenticalStructs(ctx)
-	case first.isType():
-		f.checkEmbeddingStructs(ctx)
-	}
+	f.join(ctx)
 	result := &provider.Family{Scope: f.scope(), Hazards: f.hazards}
 	for _, n := range f.members {
 		result.Members = append(result.Members, n.symbol())
@@ -55,6 +47,27 @@ func (a *analysis) Family(ctx context.Context, ids []provider.SymbolID) (*provid
 	}
 	result.Fixed = f.fixed
 	return result, ctx.Err()
+}
+
+// join completes the family, and looks for the uses that no reference stands for.
+func (f *family) join(ctx context.Context) {
+	switch first := f.members[0]; {
+	case first.kind == provider.Method:
+		f.joinImplementations()
+		f.checkOutsideInterfaces(ctx)
+	case first.kind == provider.Field:
+		f.joinIdenticalStructs(ctx)
+	case first.isType():
+		f.checkEmbeddingStructs(ctx)
+	}
+	if first := f.members[0]; first.local == nil && first.kind != provider.Alias {
+		f.checkOtherFiles(ctx)
+	}
+	for _, n := range f.members {
+		if f.checkProtocol(n); n.form == member {
+			f.checkComputedAccess(ctx, n)
+		}
+	}
 }
 
 // add makes a declaration a member, with its twins.

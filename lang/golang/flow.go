@@ -88,6 +88,7 @@ func (r *bodyReader) assignAll(values []ast.Expr, template flow, destination fun
 	for i, value := range values {
 		template.node = value
 		if tuple, ok := r.typeOf(value).(*types.Tuple); ok {
+			r.tuples[value] = true
 			for j := range tuple.Len() {
 				template.from, template.to = tuple.At(j).Type(), destination(j)
 				r.add(template)

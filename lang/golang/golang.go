@@ -40,8 +40,11 @@ func (*language) Owns(name string) bool { return isOwned(name) }
 
 func isOwned(name string) bool { return path.Ext(name) == ".go" && !modules.IsVendored(name) }
 
-func (l *language) Analyze(snapshot *provider.Snapshot) provider.Analysis {
+func (l *language) Analyze(snapshot *provider.Snapshot) provider.Analysis { return l.analyze(snapshot) }
+
+func (l *language) analyze(snapshot *provider.Snapshot) *analysis {
 	a := &analysis{
+		language: l,
 		snapshot: snapshot,
 		resolver: modules.NewResolver(snapshot, l.toolchain),
 		shelf:    l.cache.open(),
@@ -60,6 +63,7 @@ func (l *language) Analyze(snapshot *provider.Snapshot) provider.Analysis {
 
 // An analysis answers for one snapshot, and works each thing out once.
 type analysis struct {
+	language *language
 	snapshot *provider.Snapshot
 	resolver *modules.Resolver
 	shelf    *shelf

@@ -218,7 +218,7 @@ func (a *analysis) check(key unitKey) *checkedPackage {
 	case len(u.files) > 0:
 		name := u.files[0].syntax.Name.Name
 		p.types = types.NewPackage(key.Dir+":"+name, name)
-		typeCheck(p.types, u.files, p.imports, nil)
+		typeCheck(p.types, u.files, p.imports, nil, nil)
 		if !p.overlaid {
 			a.shelf.store(key, p, u)
 		}
@@ -239,7 +239,7 @@ func (packages importer) Import(path string) (*types.Package, error) {
 
 // typeCheck adds files to a package, and goes on past all errors. imports lists the
 // dependencies of each file in turn. Bodies are checked only if info is given.
-func typeCheck(pkg *types.Package, files []unitFile, imports []*types.Package, info *types.Info) {
+func typeCheck(pkg *types.Package, files []unitFile, imports []*types.Package, info *types.Info, report func(types.Error)) {
 	positions, trees, next := token.NewFileSet(), make([]*ast.File, len(files)), 0
 	for i, file := range files {
 		positions.AddExistingFiles(file.tokens)
@@ -256,7 +256,11 @@ func typeCheck(pkg *types.Package, files []unitFile, imports []*types.Package, i
 		tree.Decls = slices.Insert(keep(tree.Decls, isNotImport), 0, ast.Decl(group))
 		trees[i] = &tree
 	}
-	config := &types.Config{Importer: importer(imports), IgnoreFuncBodies: info == nil, DisableUnusedImportCheck: true, Error: func(error) {}}
+	config := &types.Config{Importer: importer(imports), IgnoreFuncBodies: info == nil, DisableUnusedImportCheck: true, Error: func(err error) {
+		if typed, ok := errors.AsType[types.Error](err); ok && report != nil {
+			report(typed)
+		}
+	}}
 	_ = types.NewChecker(config, positions, pkg, info).Files(trees) // what is in error has no type
 }
 

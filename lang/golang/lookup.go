@@ -155,7 +155,7 @@ func (a *analysis) inScope(n *name) meaning {
 	}
 	switch {
 	case n.kind == "" && types.Universe.Lookup(n.Name) != nil && m.pkg == nil && !slices.ContainsFunc(m.declarations, n.alwaysSees):
-		m.external = cmp.Or(m.external, "the predeclared "+n.Name)
+		m.external = cmp.Or(m.external, predeclared+n.Name)
 	case !m.isEmpty() || m.reason != "":
 	case opaque != "" && n.IsExported():
 		m.external = "a name from " + opaque
@@ -172,7 +172,15 @@ func (n *name) alwaysSees(declaration *name) bool {
 	return (own.isTest || !other.isTest) && (other.rule == nil || own.rule != nil && own.rule.String() == other.rule.String())
 }
 
-const undeclared = "nothing in scope declares the name"
+const (
+	undeclared  = "nothing in scope declares the name"
+	predeclared = "the predeclared "
+)
+
+func isPredeclaredType(word string) bool {
+	_, isType := types.Universe.Lookup(word).(*types.TypeName)
+	return isType
+}
 
 func (a *analysis) packageMeaning(spec imported) meaning {
 	if !spec.Frozen {

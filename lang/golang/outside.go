@@ -111,6 +111,7 @@ func (f *family) checkFlow(flow flow, from, to *types.Func, rivals []*types.Type
 }
 
 func (f *family) fix(flow flow, reason string) {
+	f.warn(flow.location(), provider.ImplicitProtocol, "it is needed here, without its name")
 	if f.fixed == "" {
 		line, _ := flow.chunk.src.file.Position(flow.location().Start)
 		f.fixed = fmt.Sprintf("%s, outside the repository, and %s is used as %s at %s:%d", reason, typeName(flow.from), typeName(flow.to), flow.chunk.src.path, line)

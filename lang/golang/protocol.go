@@ -13,11 +13,23 @@ import (
 	"github.com/tenon-refactor/tenon/provider"
 )
 
-// checkImplicitUses warns of a name, old or new, that a tool or a library acts on.
-func (f *family) checkImplicitUses(n *name, word string) {
+// checkProtocol warns of a declaration that a library or the linker finds by itself.
+func (f *family) checkProtocol(n *name) {
 	if user := protocolOf(n, n.Name); user != "" {
 		f.warn(n.location(), provider.ImplicitProtocol, "%s finds a method called %s by itself, at run time", user, n.Name)
 	}
+	if isBodyless(n) {
+		f.warn(n.location(), provider.EmbeddedSource, "the function has no body here, and is linked to one by its name")
+	}
+}
+
+func isBodyless(n *name) bool {
+	function, ok := n.extent.(*ast.FuncDecl)
+	return ok && function.Body == nil
+}
+
+// checkImplicitUses warns of a change of name that a tool or a library acts on.
+func (f *family) checkImplicitUses(n *name, word string) {
 	if user := protocolOf(n, word); user != "" {
 		f.warn(n.location(), provider.ImplicitProtocol, "%s would begin to call a method called %s", user, word)
 	}
@@ -29,9 +41,6 @@ func (f *family) checkImplicitUses(n *name, word string) {
 	}
 	if n.kind == provider.Field && n.Name == "XMLName" {
 		f.warn(n.location(), provider.ImplicitProtocol, "encoding/xml looks for a field called XMLName")
-	}
-	if function, ok := n.extent.(*ast.FuncDecl); ok && function.Body == nil {
-		f.warn(n.location(), provider.EmbeddedSource, "the function has no body here, and is linked to one by its name")
 	}
 }
 

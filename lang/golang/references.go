@@ -3,7 +3,6 @@ package golang
 import (
 	"cmp"
 	"context"
-	"go/ast"
 	"slices"
 	"sync"
 
@@ -25,12 +24,10 @@ func (a *analysis) Symbols(ctx context.Context, query provider.Query) (symbols [
 
 func (n *name) symbol() provider.Symbol {
 	extent := n.src.span(n.extent)
-	for _, decl := range n.src.syntax.Decls {
-		if group, ok := decl.(*ast.GenDecl); ok && len(group.Specs) == 1 && !group.Lparen.IsValid() && group.Specs[0] == n.extent {
-			extent = n.src.span(group)
-		}
+	if n.extent == n.node {
+		extent = n.src.span(n.whole())
 	}
-	return provider.Symbol{ID: n.id(), Name: n.Name, Kind: n.kind, Container: n.container, Extent: extent, Exported: n.isTop() || n.form == member}
+	return provider.Symbol{ID: n.id(), Name: n.Name, Kind: n.kind, Container: n.container, Extent: extent, Exported: n.IsExported() && (n.isTop() || n.form == member)}
 }
 
 // An interest is what a query is about.

@@ -34,7 +34,6 @@ func (a *analysis) Rename(ctx context.Context, query provider.RenameQuery) (*pro
 		}
 		if n.form == member {
 			f.checkPromotion(n, word)
-			f.checkComputedAccess(ctx, n)
 		}
 		for _, edit := range f.examples(n, word) {
 			if !slices.Contains(renaming.Edits, edit) {
@@ -42,11 +41,8 @@ func (a *analysis) Rename(ctx context.Context, query provider.RenameQuery) (*pro
 			}
 		}
 	}
-	if first := f.members[0]; first.local == nil && first.kind != provider.Alias {
-		f.checkOtherFiles(ctx)
-		if first.IsExported() && !token.IsExported(word) {
-			renaming.Invalid = f.unkeyedElsewhere(ctx)
-		}
+	if first := f.members[0]; first.local == nil && first.IsExported() && !token.IsExported(word) {
+		renaming.Invalid = f.unkeyedElsewhere(ctx)
 	}
 	renaming.Hazards = f.hazards
 	return renaming, ctx.Err()
@@ -123,19 +119,22 @@ func (f *family) unkeyedElsewhere(ctx context.Context) string {
 	if first.kind != provider.Field && f.embeddings(first) == nil {
 		return ""
 	}
-	flows, ok := f.flowsIn(ctx, keep(f.audience(f.members), func(h *header) bool { return h.dir != first.src.dir || h.pkg != first.src.pkg }))
-	if !ok {
-		f.hazards = append(f.hazards, overBudget(first))
-	}
-	for _, flow := range keep(flows, func(flow flow) bool { return flow.kind == unkeyed }) {
-		fields, _ := coreType(flow.to).(*types.Struct)
-		for field := range fields.Fields() {
-			if n := f.nameAt(field.Pos()); f.has(field.Pos()) && n.src.dir+n.src.pkg != flow.chunk.src.dir+flow.chunk.src.pkg {
-				return "the field must stay exported: " + flow.chunk.src.path + " fills it in by position"
-			}
-		}
+	for _, literal := range f.unkeyedIn(ctx, keep(f.audience(f.members), func(h *header) bool { return h.home() != first.src.home() })) {
+		return "the field must stay exported: " + literal.chunk.src.path + " fills it in by position"
 	}
 	return ""
+}
+
+// unkeyedIn returns the literals of some files that fill in a member by position.
+func (f *family) unkeyedIn(ctx context.Context, files []*header) []flow {
+	flows, ok := f.flowsIn(ctx, files)
+	if !ok {
+		f.hazards = append(f.hazards, overBudget(f.members[0]))
+	}
+	return keep(flows, func(flow flow) bool {
+		fields, ok := coreType(flow.to).(*types.Struct)
+		return flow.kind == unkeyed && ok && slices.ContainsFunc(slices.Collect(fields.Fields()), func(field *types.Var) bool { return f.has(field.Pos()) })
+	})
 }
 
 // examples renames the functions that document a symbol by their names: ExampleF,

@@ -37,7 +37,12 @@ type header struct {
 }
 
 // An importSpec has an alias only if the file spells one.
-type importSpec struct{ alias, path string }
+type importSpec struct {
+	alias, path string
+	// literal is where the path is, and declared the package's own name, for an import that is to be added.
+	literal  provider.Span
+	declared string
+}
 
 var headers provider.Fact[*header]
 
@@ -64,6 +69,7 @@ func importSpecs(syntax *ast.File) []importSpec {
 	specs := make([]importSpec, len(syntax.Imports))
 	for i, spec := range syntax.Imports {
 		specs[i].path, _ = strconv.Unquote(spec.Path.Value)
+		specs[i].literal = provider.Span{Start: int(spec.Path.Pos() - syntax.FileStart), End: int(spec.Path.End() - syntax.FileStart)}
 		if spec.Name != nil {
 			specs[i].alias = spec.Name.Name
 		}
@@ -113,7 +119,9 @@ type chunk struct {
 	src     *source
 	node    ast.Node
 	keyword token.Token
-	span    provider.Span
+	// group is the declaration that a specification is in.
+	group *ast.GenDecl
+	span  provider.Span
 	// broken is set if a syntax error lies in the chunk.
 	broken bool
 	// walked holds its identifiers and strings.
@@ -123,7 +131,7 @@ type chunk struct {
 func newSource(h *header) *source {
 	syntax, tokens, err := parseFile(h.path, h.file.Bytes())
 	src := &source{header: h, syntax: syntax, tokens: tokens}
-	src.qualifiers = sync.OnceValue(func() map[string]bool { return qualifiersOf(syntax) })
+	src.qualifiers = sync.OnceValue(func() map[string]bool { return qualifiersOf(syntax, false) })
 	src.codecCallers = sync.OnceValue(func() []*chunk { return callingAny(src, codecWords) })
 	var list scanner.ErrorList
 	errors.As(err, &list)
@@ -133,24 +141,24 @@ func newSource(h *header) *source {
 	for _, decl := range syntax.Decls {
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
-			src.addChunk(decl, token.FUNC)
+			src.addChunk(decl, token.FUNC, nil)
 		case *ast.GenDecl:
 			for _, spec := range decl.Specs {
-				src.addChunk(spec, decl.Tok)
+				src.addChunk(spec, decl.Tok, decl)
 			}
 		}
 	}
 	return src
 }
 
-func (s *source) addChunk(node ast.Node, keyword token.Token) {
-	c := &chunk{src: s, node: node, keyword: keyword, span: s.span(node)}
+func (s *source) addChunk(node ast.Node, keyword token.Token, group *ast.GenDecl) {
+	c := &chunk{group: group, src: s, node: node, keyword: keyword, span: s.span(node)}
 	c.broken = slices.ContainsFunc(s.errors, func(e provider.Problem) bool { return c.span.Contains(e.Span) })
 	c.walked = sync.OnceValue(func() *walked { return walk(c) })
 	s.chunks = append(s.chunks, c)
 }
 
-func qualifiersOf(syntax *ast.File) map[string]bool {
+func qualifiersOf(syntax *ast.File, inBodies bool) map[string]bool {
 	found := map[string]bool{}
 	ast.Inspect(syntax, func(node ast.Node) bool {
 		if selector, ok := node.(*ast.SelectorExpr); ok {
@@ -159,7 +167,7 @@ func qualifiersOf(syntax *ast.File) map[string]bool {
 			}
 		}
 		_, isBody := node.(*ast.BlockStmt)
-		return !isBody
+		return inBodies || !isBody
 	})
 	return found
 }

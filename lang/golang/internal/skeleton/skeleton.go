@@ -53,8 +53,11 @@ func tokenEnd(source []byte, at int) int {
 		return through(end, "`", 1)
 	case first == '"' || first == '\'':
 		for ; end < len(source) && source[end] != first; end++ {
-			if source[end] == '\\' {
+			switch source[end] {
+			case '\\':
 				end++
+			case '\n': // it was never closed
+				return end
 			}
 		}
 		return min(end+1, len(source))
@@ -188,5 +191,16 @@ func BaseName(expr ast.Expr) *ast.Ident {
 		default:
 			return nil
 		}
+	}
+}
+
+// EachTrivia gives the comments, strings and rune literals of source, in order.
+func EachTrivia(source []byte, yield func(start, end int, isComment bool)) {
+	for at := 0; at < len(source); {
+		end := tokenEnd(source, at)
+		if first := source[at]; first == '"' || first == '\'' || first == '`' || first == '/' && end > at+1 {
+			yield(at, at+len(bytes.TrimSuffix(source[at:end], []byte("\r"))), first == '/')
+		}
+		at = end
 	}
 }

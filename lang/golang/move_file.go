@@ -1,0 +1,270 @@
+package golang
+
+import (
+	"context"
+	"go/ast"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tenon-refactor/tenon/lang/golang/internal/modules"
+	"github.com/tenon-refactor/tenon/lang/golang/internal/platform"
+	"github.com/tenon-refactor/tenon/provider"
+)
+
+var _ provider.FileMover = (*analysis)(nil)
+
+// A fileMove is a relocation of whole files.
+type fileMove struct {
+	*relocation
+	request provider.Move
+	// to gives the new path of each file that moves.
+	to map[string]string
+}
+
+func (a *analysis) MoveFiles(ctx context.Context, query provider.MoveFilesQuery) (*provider.Patch, error) {
+	moved, err := a.snapshot.Overlay(provider.Change{Moves: query.Moves})
+	if err != nil {
+		return nil, err
+	}
+	m := &fileMove{relocation: a.newRelocation(), request: query.Request, to: map[string]string{}}
+	m.after = modules.NewResolver(moved, a.language.toolchain)
+	for _, move := range query.Moves {
+		m.to[move.From] = move.To
+	}
+	for _, move := range query.Moves {
+		if !isOwned(move.From) {
+			continue
+		}
+		src, err := a.open(ctx, move.From)
+		if err != nil {
+			return nil, err
+		}
+		m.land(src, move.To)
+	}
+	m.redirectImports()
+	m.adapt(ctx)
+	m.writeImports()
+	m.followEmbeds()
+	m.followLinks()
+	if err := m.objectToFaults(query.Moves); err != nil {
+		return nil, err
+	}
+	return &m.Patch, ctx.Err()
+}
+
+// newPath returns where a file or a folder is afterwards.
+func (m *fileMove) newPath(name string) string {
+	if rest, ok := strings.CutPrefix(name+"/", m.request.From+"/"); ok {
+		return path.Join(m.request.To, rest)
+	}
+	return name
+}
+
+// land gives a file its new package.
+func (m *fileMove) land(src *source, to string) {
+	base, dir := path.Base(to), path.Dir(to)
+	if !isOwned(to) || isHidden(base) != isHidden(path.Base(src.path)) {
+		m.object(provider.Conflicting, nil, "Go would not compile %s as it does %s", to, src.path)
+	}
+	m.keepConstraint(src, base)
+	residents := keep(m.folder(dir), func(h *header) bool { return m.to[h.path] == "" })
+	library := m.importable(src.dir)
+	isWhole := !slices.ContainsFunc(library, func(h *header) bool { return path.Dir(m.to[h.path]) != dir || m.to[h.path] == "" })
+	r := m.receiverFor(src)
+	if r.home = (home{dir, m.packageFor(src.header, dir, residents, isWhole)}); r.pkg != src.pkg && src.pkg != "" {
+		m.replace(src.locate(src.syntax.Name), r.pkg)
+		m.renamePackageComment(src, r.pkg)
+	}
+	if isWhole && dir != src.dir && slices.Contains(library, src.header) {
+		if !slices.ContainsFunc(residents, func(h *header) bool { return !h.isTest && !h.isScript }) {
+			m.carried[src.dir] = r.home
+		} else {
+			m.merge(src.dir, r.home)
+		}
+	}
+	if dir != src.dir && slices.ContainsFunc(src.specs, func(s importSpec) bool { return s.path == "C" }) && m.newPath(src.dir) != dir {
+		m.hazard(src.locate(src.syntax.Name), provider.EmbeddedSource, "its C code may need other files of the old folder")
+	}
+	arrival := &landing{r, strings.HasSuffix(base, "_test.go")}
+	for _, c := range src.chunks {
+		m.move(c, arrival)
+	}
+}
+
+// keepConstraint spells out a constraint that the old name implied and the new one does not.
+func (m *fileMove) keepConstraint(src *source, base string) {
+	was, now := platform.OfName(path.Base(src.path)), platform.OfName(base)
+	switch stated := platform.OfText(src.file.Bytes()); {
+	case ruleText(was) == ruleText(now), was == nil && ruleText(stated) == ruleText(now):
+	case now == nil && stated == nil:
+		m.splice(src.text().Insert(src.text().LineStart(0), "//go:build "+ruleText(was)+"\n\n"))
+	default:
+		m.object(provider.Conflicting, nil, "the name %s would change the systems for which the file is built", base)
+	}
+}
+
+func (m *fileMove) renamePackageComment(src *source, pkg string) {
+	clause := src.offset(src.syntax.Package)
+	start, opening := src.commentsAbove(clause, ""), "// Package "
+	if strings.HasPrefix(src.text().Text(provider.Span{Start: start, End: clause}), opening+src.pkg+" ") {
+		m.replace(src.text().At(start+len(opening), start+len(opening)+len(src.pkg)), pkg)
+	}
+}
+
+// eachImportOf gives the imports of a folder, in the files that a plan may change.
+func (m *fileMove) eachImportOf(dir string, yield func(*source, imported, *ast.ImportSpec)) {
+	for _, importer := range slices.Sorted(slices.Values(m.importers()[dir])) {
+		for _, h := range m.folder(importer) {
+			if !slices.ContainsFunc(m.importsOf(h), func(spec imported) bool { return spec.Dir == dir }) {
+				continue
+			}
+			m.eachImport(m.parse(h), func(spec imported, syntax *ast.ImportSpec) {
+				switch at := (provider.Location{Path: h.path, Span: spec.literal}); {
+				case spec.Dir != dir:
+				case !m.owns(h):
+					m.hazard(at, provider.Unreadable, "this file is not part of the repository, and imports the old path")
+				case spec.Copy:
+					m.hazard(at, provider.UnresolvedImport, copied(spec).reason)
+				default:
+					yield(m.parse(h), spec, syntax)
+				}
+			})
+		}
+	}
+}
+
+// merge prepares for a package that moves into another. Its imports turn unused and
+// go, but for those that name nothing.
+func (m *fileMove) merge(dir string, into home) {
+	m.eachImportOf(dir, func(src *source, spec imported, syntax *ast.ImportSpec) {
+		m.receiverFor(src).vacated[spec.path] = true
+		if spec.alias != "_" && spec.alias != "." {
+			if spec.alias == "" { // once the package is gone, only the alias tells that its name is unused
+				m.splice(src.text().Insert(spec.literal.Start, "unused"+m.localName(spec)+" "))
+			}
+			return
+		}
+		m.replace(src.locate(syntax.Path), strconv.Quote(m.after.ImportPath(into.dir)))
+	})
+}
+
+// redirectImports gives the imports of each package that moves whole its new path and name.
+func (m *fileMove) redirectImports() {
+	for _, dir := range slices.Sorted(maps.Keys(m.carried)) {
+		to := m.carried[dir]
+		importPath := m.after.ImportPath(to.dir)
+		m.eachImportOf(dir, func(src *source, spec imported, syntax *ast.ImportSpec) {
+			if importPath == "" {
+				m.object(provider.Blocked, nil, "%s is in no module, so it could not be imported", to.dir)
+			}
+			entry := importSpec{alias: spec.alias, path: importPath}
+			if old := m.localName(spec); spec.alias == "" && old != to.pkg && !m.renameQualifiers(src, old, to.pkg) {
+				entry.alias = old
+			}
+			if entry.path != spec.path || entry.alias != spec.alias {
+				m.rewriteImport(src, syntax, entry)
+			}
+		})
+	}
+}
+
+// renameQualifiers gives a file's uses of a package its new name, if that is free.
+func (m *fileMove) renameQualifiers(src *source, old, word string) bool {
+	uses := keep(src.named(old), func(n *name) bool { return n.form == lexical && n.local == nil && n.kind == "" })
+	if isShadowed(word, uses) || m.declaresIn(src.home(), word) ||
+		slices.ContainsFunc(src.named(word), func(n *name) bool { return n.form == lexical && n.local == nil }) {
+		return false
+	}
+	for _, n := range uses {
+		m.replace(n.location(), word)
+	}
+	return true
+}
+
+// rewriteImport changes an entry where it stands, unless that would leave its block unsorted.
+func (m *fileMove) rewriteImport(src *source, syntax *ast.ImportSpec, entry importSpec) {
+	text, span := src.text(), src.span(syntax)
+	block := blockOf(src, src.chunkAt(span.Start).group, syntax)
+	i := slices.Index(block, ast.Spec(syntax))
+	newPathOf := func(spec ast.Spec) string {
+		if to, ok := m.carried[m.resolver.Resolve(modules.Folder{Dir: src.dir}, pathOf(spec)).Dir]; ok {
+			return m.after.ImportPath(to.dir)
+		}
+		return pathOf(spec)
+	}
+	inOrder := (i == 0 || newPathOf(block[i-1]) < entry.path) && (i+1 == len(block) || entry.path < newPathOf(block[i+1]))
+	if inOrder || src.commented(syntax) != span || !text.StartsLine(span.Start) || text.LineEnd(span.End) != span.End || m.rank(m.receiverFor(src), pathOf(block[0])) == 0 {
+		m.replace(src.locate(syntax), entry.String())
+		return
+	}
+	r := m.receiverFor(src)
+	r.vacated[pathOf(syntax)], r.added = true, append(r.added, entry)
+	m.remove(src, span)
+}
+
+// followLinks keeps use and replace directives leading to their modules.
+func (m *fileMove) followLinks() {
+	for _, name := range m.snapshot.Files(func(name string) bool { return path.Base(name) == "go.mod" || path.Base(name) == "go.work" }) {
+		file, err := m.snapshot.Read(name)
+		if err != nil {
+			continue
+		}
+		for _, link := range m.resolver.Links(file) {
+			from, to := path.Dir(m.newPath(name)), path.Dir(m.newPath(path.Join(link.Dir, "go.mod")))
+			if relative := m.resolver.Relative(from, to); relative != m.resolver.Relative(path.Dir(name), link.Dir) {
+				if !strings.HasPrefix(relative+"/", "../") && relative != "." {
+					relative = "./" + relative
+				}
+				m.replace(provider.Location{Path: name, Span: link.Span}, relative)
+			}
+		}
+	}
+}
+
+// followEmbeds keeps the patterns of //go:embed matching the files that they matched.
+func (m *fileMove) followEmbeds() {
+	for _, h := range m.holding("go:embed") {
+		for _, comment := range triviaOf(h.file) {
+			line, ok := strings.CutPrefix(h.text().Text(comment.Span), "//go:embed ")
+			for at := comment.End - len(line); ok && strings.TrimSpace(line) != ""; {
+				pattern := strings.TrimPrefix(strings.Trim(strings.Fields(line)[0], "\"`"), "all:")
+				start := strings.Index(line, pattern)
+				m.followPattern(h, pattern, h.text().At(at+start, at+start+len(pattern)))
+				skipped := strings.Index(line, strings.Fields(line)[0]) + len(strings.Fields(line)[0])
+				at, line = at+skipped, line[skipped:]
+			}
+		}
+	}
+}
+
+func (m *fileMove) followPattern(h *header, pattern string, at provider.Location) {
+	dir := path.Dir(m.newPath(h.path))
+	matches := func(pattern, name string) bool {
+		for ; name != "."; name = path.Dir(name) {
+			if ok, _ := path.Match(pattern, name); ok {
+				return true
+			}
+		}
+		return false
+	}
+	old := path.Join(h.dir, pattern)
+	now := m.newPath(old)
+	rewritten := m.resolver.Relative(dir, now)
+	switch {
+	case strings.HasPrefix(rewritten, ".."):
+		m.object(provider.Conflicting, nil, "%s embeds %s, which would no longer be under its folder", h.path, pattern)
+	case rewritten != pattern:
+		m.replace(at, rewritten)
+		m.hazard(at, provider.EmbeddedSource, "code may open the embedded files by their old names")
+	default:
+		for from, to := range m.to {
+			if matches(old, from) && (!matches(now, to) || m.resolver.Relative(h.dir, from) != m.resolver.Relative(dir, to)) {
+				m.hazard(at, provider.EmbeddedSource, "this embeds a file that moves")
+				return
+			}
+		}
+	}
+}
