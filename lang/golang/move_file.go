@@ -1,12 +1,12 @@
 package golang
 
 import (
+	"cmp"
 	"context"
 	"go/ast"
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/modules"
@@ -141,18 +141,18 @@ func (m *fileMove) eachImportOf(dir string, yield func(*source, imported, *ast.I
 func (m *fileMove) merge(dir string, into home) {
 	m.eachImportOf(dir, func(src *source, spec imported, syntax *ast.ImportSpec) {
 		m.receiverFor(src).vacated[spec.path] = true
+		entry := importSpec{alias: spec.alias, path: m.after.ImportPath(into.dir)}
 		if spec.alias != "_" && spec.alias != "." {
-			if spec.alias == "" { // once the package is gone, only the alias tells that its name is unused
-				m.splice(src.text().Insert(spec.literal.Start, "unused"+m.localName(spec)+" "))
-			}
-			return
+			// Under a name that nothing uses, the import is sure to be tidied away.
+			entry = importSpec{alias: "unused" + m.localName(spec), path: spec.path}
 		}
-		m.replace(src.locate(syntax.Path), strconv.Quote(m.after.ImportPath(into.dir)))
+		m.replace(src.locate(syntax), entry.String())
 	})
 }
 
 // redirectImports gives the imports of each package that moves whole its new path and name.
 func (m *fileMove) redirectImports() {
+	changed, files := map[ast.Spec]importSpec{}, map[string]*source{}
 	for _, dir := range slices.Sorted(maps.Keys(m.carried)) {
 		to := m.carried[dir]
 		importPath := m.after.ImportPath(to.dir)
@@ -165,9 +165,12 @@ func (m *fileMove) redirectImports() {
 				entry.alias = old
 			}
 			if entry.path != spec.path || entry.alias != spec.alias {
-				m.rewriteImport(src, syntax, entry)
+				changed[syntax], files[src.path] = entry, src
 			}
 		})
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		m.rewriteImports(files[name], changed)
 	}
 }
 
@@ -184,25 +187,32 @@ func (m *fileMove) renameQualifiers(src *source, old, word string) bool {
 	return true
 }
 
-// rewriteImport changes an entry where it stands, unless that would leave its block unsorted.
-func (m *fileMove) rewriteImport(src *source, syntax *ast.ImportSpec, entry importSpec) {
-	text, span := src.text(), src.span(syntax)
-	block := blockOf(src, src.chunkAt(span.Start).group, syntax)
-	i := slices.Index(block, ast.Spec(syntax))
-	newPathOf := func(spec ast.Spec) string {
-		if to, ok := m.carried[m.resolver.Resolve(modules.Folder{Dir: src.dir}, pathOf(spec)).Dir]; ok {
-			return m.after.ImportPath(to.dir)
+// rewriteImports changes entries of a file, and keeps their blocks sorted as gofmt would.
+func (m *fileMove) rewriteImports(src *source, changed map[ast.Spec]importSpec) {
+	text := src.text()
+	for _, group := range importGroups(src) {
+		for specs := group.Specs; len(specs) > 0; {
+			block := blockOf(src, group, specs[0])
+			specs = specs[len(block):]
+			sorted := slices.Clone(block)
+			isPlain := func(spec ast.Spec) bool {
+				span := src.span(spec)
+				return text.StartsLine(span.Start) && text.LineEnd(span.End) == span.End && (spec == block[0] || src.commented(spec) == span)
+			}
+			if !slices.ContainsFunc(block, not(isPlain)) && slices.ContainsFunc(block, func(spec ast.Spec) bool { return changed[spec].path != "" }) {
+				slices.SortStableFunc(sorted, func(x, y ast.Spec) int {
+					return cmp.Compare(cmp.Or(changed[x].path, pathOf(x)), cmp.Or(changed[y].path, pathOf(y)))
+				})
+			}
+			for i, spec := range sorted {
+				if entry, ok := changed[spec]; ok {
+					m.replace(src.locate(block[i]), entry.String())
+				} else if spec != block[i] {
+					m.splice(provider.Splice{Location: src.locate(block[i]), Parts: []provider.Part{{Copy: src.locate(spec)}}})
+				}
+			}
 		}
-		return pathOf(spec)
 	}
-	inOrder := (i == 0 || newPathOf(block[i-1]) < entry.path) && (i+1 == len(block) || entry.path < newPathOf(block[i+1]))
-	if inOrder || src.commented(syntax) != span || !text.StartsLine(span.Start) || text.LineEnd(span.End) != span.End || m.rank(m.receiverFor(src), pathOf(block[0])) == 0 {
-		m.replace(src.locate(syntax), entry.String())
-		return
-	}
-	r := m.receiverFor(src)
-	r.vacated[pathOf(syntax)], r.added = true, append(r.added, entry)
-	m.remove(src, span)
 }
 
 // followLinks keeps use and replace directives leading to their modules.
