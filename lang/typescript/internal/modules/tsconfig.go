@@ -23,6 +23,8 @@ type config struct {
 	pathsDir                 string
 	rootDirs, references     []string
 	jsxFactories             []string
+	jsx, module              string
+	keepsImports             bool
 }
 
 type configFile struct {
@@ -33,6 +35,9 @@ type configFile struct {
 		JSXFactory, JSXFragmentFactory string
 		Paths                          map[string][]string
 		RootDirs                       []string
+		JSX, Module                    string
+
+		VerbatimModuleSyntax, PreserveValueImports bool
 	}
 }
 
@@ -94,6 +99,8 @@ func (r *Resolver) apply(c *config, name string, depth int) bool {
 	c.outDir = cmp.Or(locate(options.OutDir), c.outDir)
 	c.rootDir = cmp.Or(locate(options.RootDir), c.rootDir)
 	c.jsxFactories = append(c.jsxFactories, options.JSXFactory, options.JSXFragmentFactory)
+	c.jsx, c.module = cmp.Or(options.JSX, c.jsx), cmp.Or(options.Module, c.module)
+	c.keepsImports = c.keepsImports || options.VerbatimModuleSyntax || options.PreserveValueImports
 	if options.Paths != nil {
 		c.paths, c.pathsDir = options.Paths, dir
 	}
@@ -178,6 +185,31 @@ func (r *Resolver) JSXFactories(name string) (factories []string) {
 		factories = append(factories, c.jsxFactories...)
 	}
 	return slices.DeleteFunc(factories, func(factory string) bool { return factory == "" })
+}
+
+// ImportsJSXRuntime reports whether a file's JSX needs no factory in scope.
+func (r *Resolver) ImportsJSXRuntime(name string) bool {
+	for _, c := range r.configsOf(path.Dir(name)) {
+		if c.jsx != "" {
+			return strings.HasPrefix(c.jsx, "react-jsx")
+		}
+	}
+	return false
+}
+
+// KeepsImports reports whether the compiler leaves a file's imports as they are written.
+func (r *Resolver) KeepsImports(name string) bool {
+	return slices.ContainsFunc(r.configsOf(path.Dir(name)), func(c *config) bool { return c.keepsImports })
+}
+
+// NeedsExtensions reports whether a file is an ES module that Node.js resolves by its own rules.
+func (r *Resolver) NeedsExtensions(name string) bool {
+	extension := path.Ext(name)
+	if extension == ".cjs" || extension == ".cts" || !r.IsESM(name) && extension != ".mjs" && extension != ".mts" {
+		return false
+	}
+	configs := r.configsOf(path.Dir(name))
+	return len(configs) == 0 || !strings.Contains(extension, "ts") || strings.HasPrefix(strings.ToLower(configs[0].module), "node")
 }
 
 // mapped applies paths and baseUrl.

@@ -1,0 +1,171 @@
+package typescript
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/provider"
+)
+
+var _ provider.Tracer = (*analysis)(nil)
+
+// A tracer follows one family to its other names.
+type tracer struct {
+	*resolver
+	members []provider.SymbolID
+	uses    []provider.Occurrence
+	aliases []node
+	// defaults are the files whose default export, or whole value, was followed.
+	defaults []string
+}
+
+// Trace implements [provider.Tracer].
+func (a *analysis) Trace(ctx context.Context, members []provider.Symbol, uses []provider.Occurrence) (*provider.Trail, error) {
+	t := &tracer{resolver: a.resolver(ctx)}
+	for _, member := range members {
+		t.members = append(t.members, member.ID)
+	}
+	for _, use := range uses {
+		t.resolver = t.fork()
+		t.passOn(t.Syntax(use.Path).At(use.Start))
+	}
+	trail := &provider.Trail{Uses: t.uses}
+	for _, alias := range t.aliases {
+		symbols, err := a.Symbols(ctx, provider.Query{Path: alias.Path(), Span: alias.Span()})
+		if err != nil {
+			return nil, err
+		}
+		trail.Aliases = append(trail.Aliases, symbols...)
+	}
+	return trail, ctx.Err()
+}
+
+// passOn records the name that an occurrence gives to what it means.
+func (t *tracer) passOn(n node) {
+	if n.Is("string_fragment") {
+		n = n.Parent()
+	}
+	alias, isDefault := t.renamedAt(n)
+	if alias.Exists() {
+		t.aliases = append(t.aliases, alias)
+	}
+	if isDefault && !slices.Contains(t.defaults, n.Path()) {
+		t.defaults = append(t.defaults, n.Path())
+		t.followDefault(n.Root())
+	}
+}
+
+// renamedAt returns the name under which an import or an export hands on the occurrence n.
+func (r *resolver) renamedAt(n node) (alias node, isDefault bool) {
+	parent, access := n.Parent(), accessAt(n)
+	unit, key := exportAt(access)
+	switch {
+	case parent.Is("import_specifier", "export_specifier"):
+		if alias = parent.Field("alias"); cmp.Or(alias, n).Text() == "default" {
+			return node{}, true
+		} else if n != alias {
+			return alias, false
+		}
+	case n.FieldName() == "name" && statementOf(parent).HasToken("default"), unit.Exists() && !key.Exists():
+		return node{}, true
+	case unit.Exists() && key != n:
+		return key, key.Text() == "default"
+	case access.Parent().Is("import_alias") && access.Position() == 1:
+		return access.Previous(), false
+	case access.FieldName() == "value" && access != n && len(requiredBindings(access.Parent())) == 1:
+		return access.Parent().Field("name"), false
+	case parent.Is("pair_pattern") && n.FieldName() == "key" && parent.Field("value").Is("identifier") && r.unpacksModule(parent.Parent()):
+		return parent.Field("value"), false
+	case n.Is("shorthand_property_identifier_pattern") && declAt(n) != nil && !has(declAt(n), relay) && r.unpacksModule(parent):
+		return n, false
+	}
+	return node{}, false
+}
+
+// accessAt returns the whole of a.b for its key b, and any other node itself.
+func accessAt(n node) node {
+	if _, key := accessed(n.Parent()); key == n && n.Exists() {
+		return n.Parent()
+	}
+	return n
+}
+
+func (r *resolver) unpacksModule(pattern node) bool {
+	return pattern.Is("object_pattern") && !isAssigned(pattern) && r.force(r.patternType(pattern)).Form == binder.Module
+}
+
+func (t *tracer) use(n node, role provider.Role) {
+	t.uses = append(t.uses, provider.Occurrence{Path: n.Path(), Reference: provider.Reference{
+		Span: n.Span(), Name: "default", Role: role, Binding: provider.Bound, Symbols: t.members,
+	}})
+}
+
+// followDefault finds what other files call a module's default export, or its whole value.
+func (t *tracer) followDefault(module node) {
+	isWhole := len(exportsOf(module).wholes) > 0
+	var roots []node
+	for _, l := range t.loadersOf(module.Path()) {
+		if root := l.at.Root(); !slices.Contains(roots, root) {
+			roots = append(roots, root)
+			t.followDefaultKeys(root, module)
+		}
+		switch statement := cmp.Or(l.at.Enclosing("import_statement"), l.at); {
+		case l.kind != moduleLink || l.at.Is("comment"):
+		case statement.Is("import_statement", "export_statement"):
+			t.followStated(statement, isWhole)
+		case isWhole && callee(l.at).Text() == "require":
+			t.followRequired(l.at)
+		case loaderEscapes(l.at):
+			t.doubtLoader(l.at)
+		}
+	}
+}
+
+func (t *tracer) followStated(statement node, isWhole bool) {
+	for _, b := range statedBindings(statement) {
+		switch {
+		case b.name == "default" && b.entry != b.ident:
+			t.use(b.entry.Field("name"), provider.Import)
+			t.passOn(b.entry.Field("name"))
+		case b.name == "default", b.name == wholeRequired && isWhole:
+			t.use(statement.At(statement.Start()), provider.Import)
+			t.aliases = append(t.aliases, b.ident)
+		case b.name == wholeNamespace && loaderEscapes(b.entry):
+			t.doubtLoader(b.entry)
+		}
+	}
+}
+
+func (t *tracer) followRequired(call node) {
+	if name := call.Parent().Field("name"); call.Parent().Is("variable_declarator") && name.Is("identifier") {
+		t.use(callee(call), provider.Import)
+		t.aliases = append(t.aliases, name)
+	} else if !call.Parent().Is("expression_statement") {
+		t.use(call, roleAt(call))
+		t.passOn(call)
+	}
+}
+
+// followDefaultKeys finds lib.default and {default: a} = lib.
+func (t *tracer) followDefaultKeys(root, module node) {
+	for key := range occurrences(root, "default") {
+		var holder *tsType
+		if object, _ := accessed(key.Parent()); object.Exists() {
+			holder = t.fork().typeOf(object)
+		} else if key.Parent().Is("pair_pattern") {
+			holder = t.fork().patternType(key.Parent().Parent())
+		}
+		if holder != nil && holder.Form == binder.Module && holder.Decl.Node == module {
+			t.use(key, roleAt(accessAt(key)))
+			t.passOn(key)
+		}
+	}
+}
+
+func (t *tracer) doubtLoader(loader node) {
+	t.uses = append(t.uses, provider.Occurrence{Path: loader.Path(), Reference: provider.Reference{
+		Span: loader.Span(), Name: "default", Doubt: provider.UsedAsValue, Reason: "the module is used as a value, so its default export may be too",
+	}})
+}
