@@ -34,6 +34,9 @@ func isLocal(d *decl) bool {
 // Kin implements [binder.Rules].
 func (p *program) Kin(t *binder.Task, members []*decl) (kin binder.Kin) {
 	r, name := p.with(t), members[0].Name
+	if isConstructor(members[0].Node) && members[0].Name == "constructor" {
+		return binder.Kin{Scope: []provider.Location{members[0].Scope.Location()}, Fixed: "the language names a constructor"}
+	}
 	if kin.Scope = r.scopeOf(members); kin.Scope != nil {
 		kin.Hazards = r.factoryHazards(members)
 		return kin

@@ -310,7 +310,7 @@ func (r *resolver) keyUses(site binder.Site, key node) []binder.Use {
 		return one(r.memberDeclaration(site, d))
 	}
 	if isConstructor(parent) {
-		return one(site.External(provider.Declaration, "the constructor"))
+		return one(site.Binds(provider.Declaration, constructorDecls(parent.Parent())...))
 	}
 	return nil
 }

@@ -81,6 +81,17 @@ func (r *resolver) callable(selected []*decl) *decl {
 	return nil
 }
 
+// constructorDecls returns the overloads of a class's constructor, so that they can be selected.
+func constructorDecls(body node) (decls []*decl) {
+	for member := range body.Children() {
+		if isConstructor(member) {
+			d := binder.NewDecl(member.Field("name"), member, provider.Method, 0)
+			d.Scope, d.Traits, decls = body, property, append(decls, d)
+		}
+	}
+	return decls
+}
+
 func classOf(d *decl) node {
 	if value := bare(d.Node.Field("value")); isClass(value) {
 		return value
