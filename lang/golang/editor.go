@@ -178,7 +178,7 @@ func contains[T ast.Node](root ast.Node, test func(T) bool) bool {
 // harmless lists the functions that are known to do nothing but give a value.
 var harmless = []string{
 	"len", "cap", "make", "new", "min", "max", "complex", "real", "imag",
-	"errors.New", "fmt.Errorf", "fmt.Sprintf", "context.Background", "context.TODO", "regexp.MustCompile",
+	"errors.New", "fmt.Errorf", "fmt.Sprintf", "context.Background", "context.TODO", "regexp.MustCompile", "net/http.NewServeMux",
 }
 
 // effectsIn returns a test for whether an expression of a file may have side effects.

@@ -160,7 +160,7 @@ func (a *analysis) inScope(n *name) meaning {
 	case opaque != "" && n.IsExported():
 		m.external = "a name from " + opaque
 	default:
-		m.doubt, m.reason = provider.Unproven, undeclared
+		m.doubt, m.reason = provider.UnresolvedImport, undeclared
 	}
 	return m
 }

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"go/ast"
@@ -19,7 +20,6 @@ var _ provider.FileMover = (*analysis)(nil)
 // A fileMove is a relocation of whole files.
 type fileMove struct {
 	*relocation
-	request provider.Move
 	// to gives the new path of each file that moves.
 	to map[string]string
 }
@@ -29,8 +29,8 @@ func (a *analysis) MoveFiles(ctx context.Context, query provider.MoveFilesQuery)
 	if err != nil {
 		return nil, err
 	}
-	m := &fileMove{relocation: a.newRelocation(), request: query.Request, to: map[string]string{}}
-	m.after = modules.NewResolver(moved, a.language.toolchain)
+	m := &fileMove{relocation: a.newRelocation(), to: map[string]string{}}
+	m.request, m.after = query.Request, modules.NewResolver(moved, a.language.toolchain)
 	for _, move := range query.Moves {
 		m.to[move.From] = move.To
 	}
@@ -49,18 +49,11 @@ func (a *analysis) MoveFiles(ctx context.Context, query provider.MoveFilesQuery)
 	m.writeImports()
 	m.followEmbeds()
 	m.followLinks()
+	m.listOldPaths(ctx)
 	if err := m.objectToFaults(query.Moves); err != nil {
 		return nil, err
 	}
 	return &m.Patch, ctx.Err()
-}
-
-// newPath returns where a file or a folder is afterwards.
-func (m *fileMove) newPath(name string) string {
-	if rest, ok := strings.CutPrefix(name+"/", m.request.From+"/"); ok {
-		return path.Join(m.request.To, rest)
-	}
-	return name
 }
 
 // land gives a file its new package.
@@ -213,6 +206,39 @@ func (m *fileMove) rewriteImports(src *source, changed map[ast.Spec]importSpec) 
 			}
 		}
 	}
+}
+
+// listOldPaths lists the places, other than imports and prose, that spell the old
+// import path of a package: -ldflags, //go:generate, a go_package option.
+func (m *fileMove) listOldPaths(ctx context.Context) {
+	for _, dir := range slices.Sorted(maps.Keys(m.carried)) {
+		old := m.resolver.ImportPath(dir)
+		if old == "" || old == m.after.ImportPath(m.carried[dir].dir) || m.snapshot.IsFile(path.Join(dir, "go.mod")) {
+			continue
+		}
+		names, _ := m.snapshot.Search(ctx, old, func(name string) bool { // the caller checks the context
+			return !slices.Contains([]string{".md", ".txt", ".sum", ".mod"}, path.Ext(name)) && !modules.IsVendored(name)
+		})
+		for _, name := range names {
+			file, err := m.snapshot.Read(name)
+			if err != nil {
+				continue
+			}
+			for _, hit := range file.Find(old) {
+				if rest := file.Bytes()[hit.End:]; !bytes.HasPrefix(rest, []byte("/")) && !bytes.HasPrefix(rest, []byte("-")) && (!isOwned(name) || isReadByTools(headerOf(file), hit)) {
+					m.hazard(provider.Location{Path: name, Span: hit}, provider.EmbeddedSource, "this may name the package by its old import path")
+				}
+			}
+		}
+	}
+}
+
+// isReadByTools reports whether a span is in a directive, or in a string that is no import.
+func isReadByTools(h *header, hit provider.Span) bool {
+	return !slices.ContainsFunc(h.specs, func(spec importSpec) bool { return spec.literal.Contains(hit) }) &&
+		slices.ContainsFunc(triviaOf(h.file), func(t provider.Trivia) bool {
+			return t.Contains(hit) && (!t.IsComment || strings.HasPrefix(h.text().Text(t.Span), "//go:"))
+		})
 }
 
 // followLinks keeps use and replace directives leading to their modules.

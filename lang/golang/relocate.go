@@ -3,7 +3,9 @@ package golang
 import (
 	"context"
 	"go/token"
+	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,6 +21,8 @@ type relocation struct {
 	*patcher
 	// after resolves import paths as the moves leave the folders.
 	after *modules.Resolver
+	// request is the file or folder that moves, if any.
+	request provider.Move
 	// moved lists the chunks that move, and landings says where to.
 	moved    []*chunk
 	landings map[*chunk]*landing
@@ -53,6 +57,14 @@ func (r *relocation) move(c *chunk, to *landing) {
 	}
 }
 
+// newPath returns where a file or a folder is afterwards.
+func (r *relocation) newPath(name string) string {
+	if rest, ok := strings.CutPrefix(name+"/", r.request.From+"/"); ok {
+		return path.Join(r.request.To, rest)
+	}
+	return name
+}
+
 func (r *relocation) landingOf(c *chunk) *landing {
 	if to := r.landings[c]; to != nil {
 		return to
@@ -71,7 +83,7 @@ func (r *relocation) adapt(ctx context.Context) {
 	}
 	for _, c := range r.moved {
 		to := r.landings[c]
-		if to.src == c.src && to.isTest == c.src.isTest && r.staysTogether(c.src) {
+		if r.checkTestData(c, to); to.src == c.src && to.isTest == c.src.isTest && r.staysTogether(c.src) {
 			continue
 		}
 		for _, n := range c.walked().names {
@@ -81,7 +93,7 @@ func (r *relocation) adapt(ctx context.Context) {
 				}
 			}
 		}
-		r.checkMoved(c, to)
+		r.checkMoved(ctx, c, to)
 	}
 	r.export(ctx)
 	r.qualify()
@@ -97,7 +109,7 @@ func (r *relocation) staysTogether(src *source) bool {
 }
 
 // checkMoved looks at what ties a chunk to its package, other than the names in it.
-func (r *relocation) checkMoved(c *chunk, to *landing) {
+func (r *relocation) checkMoved(ctx context.Context, c *chunk, to *landing) {
 	names := c.walked().names
 	if c.broken || len(names) == 0 {
 		if c.broken {
@@ -128,8 +140,44 @@ func (r *relocation) checkMoved(c *chunk, to *landing) {
 		r.hazard(declared.location(), provider.ImplicitProtocol, prescribed(declared)+", and it would belong to another package")
 	case strings.Contains(c.directives(), "//go:linkname") || isBodyless(declared):
 		r.object(provider.Blocked, declared, "the linker knows %s by its package", declared.Name)
-	case to.dir != c.src.dir && slices.ContainsFunc(c.walked().strings, func(s stringLiteral) bool { return strings.Contains(s.Value, "testdata") }):
-		r.hazard(declared.location(), provider.Unproven, "it reads testdata, which is found from the package's folder")
+	case declared.isTop():
+		r.checkSpelledElsewhere(ctx, declared)
+	}
+}
+
+// checkSpelledElsewhere lists the strings, directives and assembly that may know a
+// declaration by its package.
+func (r *relocation) checkSpelledElsewhere(ctx context.Context, n *name) {
+	f := r.familyOf([]provider.SymbolID{n.id()})
+	f.checkOtherFiles(ctx)
+	r.Hazards = append(r.Hazards, keep(f.hazards, func(h provider.Hazard) bool { return path.Ext(h.Path) == ".s" || isOwned(h.Path) })...)
+	about := interest{members: func() bool { return false }, top: true}
+	for _, h := range keep(r.holding(n.Name), func(h *header) bool { return n.IsExported() || h.dir == n.src.dir }) {
+		for _, hit := range h.file.Find(n.Name) {
+			if text := r.inText(r.parse(h), hit, n.Name, about); text.Binding == provider.Uncertain {
+				r.hazard(provider.Location{Path: h.path, Span: hit}, text.Doubt, text.Reason)
+			}
+		}
+	}
+}
+
+// checkTestData lists the paths that a test would no longer find: it runs in its
+// package's folder.
+func (r *relocation) checkTestData(c *chunk, to *landing) {
+	if !c.src.isTest || to.dir == c.src.dir {
+		return
+	}
+	for _, literal := range c.walked().strings {
+		text, _ := stringOf(literal.BasicLit)
+		if before, _, isPattern := strings.Cut(strings.ReplaceAll(text, "%", "*"), "*"); isPattern {
+			text = path.Dir(before)
+		}
+		if len(text) > 200 || strings.Trim(text, "./") == "" || path.IsAbs(text) || text != "testdata" && !strings.ContainsAny(text, "./") {
+			continue
+		}
+		if old := path.Join(c.src.dir, text); fs.ValidPath(old) && (r.snapshot.IsFile(old) || r.snapshot.IsDir(old)) && r.newPath(old) != path.Join(to.dir, text) {
+			r.hazard(c.src.locate(literal), provider.Unproven, "the test finds this path from its own folder")
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	"github.com/tenon-refactor/tenon/provider"
@@ -30,8 +31,32 @@ func (a *analysis) Remove(ctx context.Context, query provider.RemoveQuery) (*pro
 	for _, route := range query.Routes {
 		p.removeRoute(ctx, route)
 	}
+	p.removeAssertions(asked)
 	p.dropOrphans()
+	if query.Routes != nil && p.Objection == nil {
+		faults, err := p.rehearse(nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range keep(faults, func(f fault) bool { return strings.Contains(f.message, "declared and not used") }) {
+			p.hazard(f.Location, provider.BrokenReference, "this would not compile: "+f.message)
+		}
+	}
 	return &p.Patch, ctx.Err()
+}
+
+// removeAssertions removes what only asks the compiler about a type that goes:
+//
+//	var _ io.Reader = (*file)(nil)
+func (p *patcher) removeAssertions(doomed []*name) {
+	for _, n := range keep(doomed, (*name).isTop) {
+		for _, mention := range p.mentionsOfType(n, func(mention *name) bool { return mention.keyword == token.VAR && mention.src.dir == n.src.dir }) {
+			spec, _ := mention.node.(*ast.ValueSpec)
+			if len(spec.Names) == 1 && spec.Names[0].Name == "_" && spec.Type != nil && !slices.ContainsFunc(spec.Values, p.effectsIn(mention.src)) {
+				p.remove(mention.src, mention.src.commented(mention.whole()))
+			}
+		}
+	}
 }
 
 // methodsOf returns the methods that are declared for a type, in any file.
