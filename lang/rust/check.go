@@ -36,7 +36,7 @@ func (r resolver) faultAt(n node) string {
 		if r.memberOf(parent).ambiguous {
 			return ambiguous
 		}
-	case parent.Is("mod_item") && !isSketched(n) && len(r.bodiesOf(parent)) == 0:
+	case parent.Is("mod_item") && !isSketched(n) && !parent.Field("body").Exists() && len(r.filesOf(parent)) == 0:
 		return "the module has no file"
 	case useOf(n).Exists():
 		if r.clashesUnseen(n) {

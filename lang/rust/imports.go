@@ -68,30 +68,58 @@ func (r resolver) broughtBy(entry *decl) (m meaning) {
 
 // Imports implements [provider.Importer]. A mod line takes no part in a cycle.
 func (a *analysis) Imports(ctx context.Context, path string) (edges []provider.ImportEdge, err error) {
-	root := a.resolver(ctx).open(path)
-	for _, entry := range importsIn(root) {
-		r, edge := a.resolver(ctx), provider.ImportEdge{Span: entry.Node.Span()}
-		m := meaning{decls: []*decl{entry}}
-		if entry.Kind == provider.Module {
-			edge.Span, edge.Deferred, edge.Broken = entry.Ident.Span(), true, len(r.bodiesOf(entry.Node)) == 0
-		} else {
-			m = r.broughtBy(entry)
-			edge.Broken = len(m.decls) == 0 && m.foreign == "" && !r.isOrphan(root) && !r.Exhausted() && !strings.Contains(m.unknown, "macro")
-		}
-		for _, d := range m.decls {
-			files := []node{d.Node}
-			if d.Kind == provider.Module {
-				files = r.bodiesOf(d.Node)
-			}
-			for _, file := range files {
-				if name := host(file).Path(); r.Listed(name) && !slices.Contains(edge.Targets, name) {
-					edge.Targets = append(edge.Targets, name)
-				}
-			}
-		}
+	r := a.resolver(ctx)
+	if !r.mayImport(path) {
+		return nil, ctx.Err()
+	}
+	for _, entry := range importsIn(r.open(path)) {
+		edge := r.fresh().edgeOf(entry)
+		edge.Targets = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(edge.Targets))), func(name string) bool { return !r.Listed(name) })
 		edges = append(edges, edge)
 	}
 	return edges, ctx.Err()
+}
+
+// mayImport spares the parse of files that are only tables.
+func (r resolver) mayImport(path string) bool {
+	file := r.read(path)
+	anywhere := func(_, _ string) bool { return true }
+	return file != nil && (holds(file, "use", anywhere) || holds(file, "mod", anywhere))
+}
+
+func (r resolver) edgeOf(entry *decl) provider.ImportEdge {
+	if entry.Kind == provider.Module {
+		files := r.filesOf(entry.Node)
+		return provider.ImportEdge{Span: entry.Ident.Span(), Targets: files, Broken: len(files) == 0, Deferred: true}
+	}
+	edge := provider.ImportEdge{Span: entry.Node.Span()}
+	if qualifier, _ := qualifierOf(entry.Ident); qualifier.Exists() {
+		owners := r.path(qualifier).decls
+		if files := r.filesOfDecls(owners); len(files) == 1 && owners[0].Kind == provider.Module && !r.mayImport(files[0]) &&
+			r.read(files[0]) != nil && holds(r.read(files[0]), entry.Name, isPublicConstant) {
+			edge.Targets = files
+			return edge
+		}
+	}
+	m := r.broughtBy(entry)
+	edge.Targets = r.filesOfDecls(m.decls)
+	edge.Broken = len(m.decls) == 0 && m.foreign == "" && !r.isOrphan(entry.Node) && !r.Exhausted() && !strings.Contains(m.unknown, "macro")
+	return edge
+}
+
+func isPublicConstant(before, _ string) bool {
+	return strings.HasSuffix(before, "pub const") || strings.HasSuffix(before, "pub static")
+}
+
+func (r resolver) filesOfDecls(decls []*decl) (files []string) {
+	for _, d := range decls {
+		if d.Node.Is("mod_item") && !d.Node.Field("body").Exists() {
+			files = append(files, r.filesOf(d.Node)...)
+		} else {
+			files = append(files, host(d.Node).Path())
+		}
+	}
+	return files
 }
 
 // RemoveImports implements [provider.Importer].

@@ -47,10 +47,37 @@ func (u *importUse) doubt() string {
 		return "its source is not at hand, so it may be a trait whose methods are called"
 	case u.entry.Name == "_" && len(traitItems(u.entry, u.target)) == 0:
 		return "an import as _ may be there to link a crate"
+	case u.mayServeMacro():
+		return "a macro of a dependency may expect it to be in scope"
 	case u.linked:
 		return "a doc comment links to it"
 	}
 	return ""
+}
+
+// mayServeMacro reports whether a dependency's macro that is called here spells the
+// name, or is out of sight while the import is from a dependency too.
+func (u *importUse) mayServeMacro() bool {
+	isDependency := !isStdPath(u.target.foreign) && !slices.ContainsFunc(u.target.decls, func(d *decl) bool { return u.isOurs(d) || isStd(d.Node) })
+	for token := range u.entry.Scope.Walk(nil) {
+		if nameOf(token) == "" || wholePath(token).NextPart().Kind() != "!" || isExpressionMacro(token.Text()) || token.Text() == "stringify" {
+			continue
+		}
+		r := u.fresh()
+		for _, image := range r.images(placeOf(token)) {
+			call := wholePath(image.node()).Parent()
+			if !call.Is("macro_invocation") {
+				continue
+			}
+			definitions := r.definitionsOf(call)
+			if len(definitions) == 0 && isDependency || slices.ContainsFunc(definitions, func(definition node) bool {
+				return !r.Listed(host(definition).Path()) && !isStd(definition) && r.bodySpells(definition, u.entry.Name, map[string]bool{})
+			}) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // mayBeUnseenTrait goes by the spelling of an import whose declaration was not found.
@@ -124,13 +151,6 @@ func (u *importUse) isNamed() bool {
 	name := u.entry.Name
 	if name == "_" {
 		return false
-	}
-	for call := range callsIn(u.entry.Scope) { // a dependency's macro may expect the name at its call
-		if !isExpressionMacro(call.Field("macro").Text()) && slices.ContainsFunc(u.fresh().definitionsOf(call), func(definition node) bool {
-			return !u.Listed(definition.Path()) && !isStd(definition) && spells(definition, name)
-		}) {
-			return true
-		}
 	}
 	return u.isNeededBy(name, func(image place) bool {
 		r, n := u.fresh(), image.node()
