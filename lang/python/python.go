@@ -90,11 +90,11 @@ func (*rules) NameOf(n syntax.Node) string {
 	return ""
 }
 
-func (*rules) Describe(_ *binder.Task, d *binder.Decl) provider.Symbol {
+func (r *rules) Describe(t *binder.Task, d *binder.Decl) provider.Symbol {
 	return provider.Symbol{
 		Container: strings.Join(containerOf(d), "."),
 		Extent:    extentOf(d).Span(),
-		Exported:  d.Kind == provider.Module || isGlobal(d) || isMember(d) && !isMangled(d.Name),
+		Exported:  query{t, r}.isExported(d),
 	}
 }
 
