@@ -22,14 +22,14 @@ func (s *resigning) changeUses(usage *provider.Usage, constructs bool, depth int
 	}
 	seen := map[provider.Location]bool{}
 	for _, use := range usage.Bound {
-		if seen[use.Location()] {
+		if seen[use.Location()] || use.Role == provider.Import {
 			continue
 		}
 		seen[use.Location()], s.resolver = true, s.fork()
 		n := s.Syntax(use.Path).At(use.Start)
 		if n.Is("string_fragment") {
 			n = n.Parent()
-		} else if n.Text() == "require" && use.Role != provider.Import {
+		} else if n.Text() == "require" && use.Name == "default" {
 			n = n.Parent()
 		}
 		value := wrapped(accessAt(n))
@@ -143,9 +143,13 @@ func (s *resigning) changeAssigned(value node) bool {
 	return objection == nil
 }
 
+func isForwarder(method string) bool {
+	return method == "call" || method == "apply" || method == "bind"
+}
+
 // changeForwarded adapts f.call(self, a), f.apply(self, [a]) and f.bind(self, a). Any other member calls nothing.
 func (s *resigning) changeForwarded(name, call node, method string) bool {
-	if method != "call" && method != "apply" && method != "bind" {
+	if !isForwarder(method) {
 		return true
 	}
 	list := call.Field("arguments")

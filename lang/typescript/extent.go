@@ -100,8 +100,8 @@ func (a *analysis) Extent(ctx context.Context, id provider.SymbolID) (*provider.
 	case isListItem(unit) && after.Is(","):
 		e.Group.End = after.End()
 	}
-	for before := unit.Previous(); isOverloadOf(before, d); before = before.Previous() {
-		e.Group.Start = extentOf(before).Comments
+	for before := unit.Previous(); isOverloadOf(before, d) || before.Is("decorator"); before = before.Previous() {
+		e.Group.Start = min(extentOf(before).Comments, e.Group.Start)
 	}
 	for after := unit.Next(); isOverloadOf(after, d) || after.Is("decorator") && isOverloadOf(after.Next(), d); after = after.Next() {
 		e.Group.End = extentOf(after).End

@@ -53,7 +53,10 @@ func (a *analysis) MoveFiles(ctx context.Context, query provider.MoveFilesQuery)
 	return m.patch, ctx.Err()
 }
 
-func embedsCode(name string) bool { return slices.Contains(embeddingFormats, path.Ext(name)) }
+// embedsCode reports whether a file that has no provider may hold imports.
+func embedsCode(name string) bool {
+	return slices.Contains(embeddingFormats, path.Ext(name)) || slices.Contains([]string{".css", ".scss", ".less"}, path.Ext(name))
+}
 
 // takeTwin keeps a script and its declaration file together.
 func (m *fileMove) takeTwin() {

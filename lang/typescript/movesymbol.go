@@ -37,6 +37,8 @@ type symbolMove struct {
 	trailer []string
 	// needed is the last statement of the target that the moved text uses.
 	needed node
+	// awaited is the target's own uses of what moves.
+	awaited []node
 }
 
 // MoveSymbols implements [provider.SymbolMover].
@@ -258,11 +260,10 @@ func (m *symbolMove) staysExported(unit node) bool {
 func (m *symbolMove) place(parts []provider.Part) provider.Splice {
 	source := sourceOf(m.to)
 	isHoisted := !slices.ContainsFunc(m.units, func(unit node) bool { return !isHoistedStatement(unit) })
-	isUsed := slices.ContainsFunc(m.names, func(name string) bool { return len(m.to.File().Find(name)) > 0 })
 	for statement := range m.to.Children() {
 		isExport := slices.ContainsFunc(exportsOf(m.to).wholes, statement.Contains)
-		mayNeed := isUsed && !isHoisted && !isPrologue(statement) && !slices.ContainsFunc(bindingsOf(m.to), func(b binding) bool { return b.statement == statement }) &&
-			!statement.Is("import_statement") && (hasEffects(statement) || slices.ContainsFunc(m.names, func(name string) bool { return len(m.topLevelUses(statement, name)) > 0 }))
+		isImport := slices.ContainsFunc(bindingsOf(m.to), func(b binding) bool { return b.statement == statement })
+		mayNeed := m.awaited != nil && !isHoisted && !isImport && (hasEffects(statement) || slices.ContainsFunc(m.awaited, statement.Contains))
 		if start := extentOf(statement).Comments; (isExport || mayNeed) && (isHoisted || statement.Start() >= m.needed.End()) && source.StartsLine(start) {
 			return provider.Splice{Location: source.At(source.LineStart(start), source.LineStart(start)), Parts: append(parts, provider.Part{Text: "\n"})}
 		}

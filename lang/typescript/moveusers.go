@@ -166,6 +166,7 @@ func (m *symbolMove) retargetTarget() {
 			m.trailer = append(m.trailer, text)
 		}
 		for _, use := range m.topLevelUses(m.to, b.local) {
+			m.awaited = append(m.awaited, use)
 			if key, isExport := exportKeyAt(use); isExport && key == local && use.Parent().Is("export_specifier") {
 				m.edit(m.to).drop(use.Parent())
 				m.expose(m.to, local)
@@ -239,6 +240,7 @@ func (m *symbolMove) retargetLoader(l link) {
 	specifier, ok := m.specifierFor(m.after, root, m.to.Path(), []modules.Model{{Specifier: l.text, Target: m.from.Path()}})
 	own := slices.DeleteFunc(slices.Clone(bindingsOf(root)), func(b binding) bool { return !b.source.Span().Contains(l.Span) })
 	switch {
+	case isNamespace(l.at) && !slices.ContainsFunc(m.names, func(name string) bool { return strings.Contains(l.at.Text(), name) }):
 	case l.kind == mockLink:
 		m.doubt(locate(root, l.Span), provider.Reflection, "what this does to the module would no longer reach the moved code")
 	case l.kind == pathLink || root == m.from:
@@ -297,6 +299,7 @@ func (m *symbolMove) retargetNamespace(b binding, specifier string) {
 		case !moves:
 		case root == m.to:
 			m.respellUse(access, e.local)
+			m.awaited = append(m.awaited, access)
 		case isAssigned(access) || !isName(key):
 			m.relayed[name] = true
 		case name == e.local && !strings.HasPrefix(access.Parent().Kind(), "jsx_") && isFree(root, name):

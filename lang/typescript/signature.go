@@ -67,18 +67,30 @@ func (r *resolver) callable(selected []*decl) *decl {
 	for _, d := range r.original(meaning{decls: selected}, valueSpace).decls {
 		if isConstructor(d.Node) {
 			class := d.Node.Parent().Parent()
-			if holder := class.Parent(); holder.Is("variable_declarator") {
-				class = holder
-			}
-			d = declAt(class.Field("name"))
+			d = cmp.Or(r.holderOfValue(class), declAt(class.Field("name")))
 		} else if d.Node.Is("variable_declarator") && requiredBindings(d.Node) != nil {
 			d = cmp.Or(append(r.entity(d.Node.Field("value"), valueSpace).decls, nil)...)
+		}
+		if d != nil && isOwnName(d.Ident) {
+			d = cmp.Or(r.holderOfValue(d.Node), d)
 		}
 		if d != nil && d.Ident.Exists() && d.Kind != provider.Parameter && signaturesIn(d) != nil {
 			return d
 		}
 	}
 	return nil
+}
+
+// holderOfValue returns the variable or the member that an expression is the value of, or nil.
+func (r *resolver) holderOfValue(value node) *decl {
+	parent := wrapped(value).Parent()
+	_, key := accessed(parent.Field("left"))
+	name := cmp.Or(key, parent.Field("key"), parent.Field("name"))
+	if !isName(name) {
+		return nil
+	}
+	decls, _ := r.DeclsOf([]provider.SymbolID{{Path: name.Path(), Offset: name.Start()}}) // an assignment may declare nothing
+	return append(decls, nil)[0]
 }
 
 // constructorDecls returns the overloads of a class's constructor, so that they can be selected.
@@ -92,9 +104,17 @@ func constructorDecls(body node) (decls []*decl) {
 	return decls
 }
 
+// valueOf returns what a variable or a member starts as.
+func valueOf(d *decl) node {
+	if has(d, property) {
+		return assignedValue(memberValue(d))
+	}
+	return assignedValue(d.Node.Field("value"))
+}
+
 func classOf(d *decl) node {
-	if value := bare(d.Node.Field("value")); isClass(value) {
-		return value
+	if isClass(valueOf(d)) {
+		return valueOf(d)
 	}
 	return d.Node
 }
@@ -109,11 +129,7 @@ func signaturesIn(d *decl) (signatures []node) {
 	case hasSignature(n):
 		return []node{n}
 	}
-	value := d.Node.Field("value")
-	if has(d, property) {
-		value = memberValue(d)
-	}
-	if value = assignedValue(value); isFunction(value) && (has(d, property) || d.Node.Field("name") == d.Ident) {
+	if value := valueOf(d); isFunction(value) && (has(d, property) || d.Node.Field("name") == d.Ident) {
 		signatures = append(signatures, value)
 	}
 	for n := range annotation(d.Node, "type").Walk(func(n node) bool { return n.Is("union_type", "parenthesized_type", "object_type") }) {
@@ -141,7 +157,8 @@ func (s *resigning) gather(target *decl, usage *provider.Usage) error {
 		case own != nil && isTyped:
 			s.object(provider.Blocked, []node{d.Ident}, "the parameters of %s are those of the type that it is declared with", d.Name)
 		case own != nil:
-			s.signatures = append(s.signatures, own...)
+			s.signatures = append(s.signatures, slices.DeleteFunc(own, func(n node) bool { return slices.Contains(s.signatures, n) })...)
+			s.checkOtherCallers(d)
 		case has(d, property) && !s.onlyExports(d, usage):
 			s.doubt(d.Ident, provider.UsedAsValue, "this member changes with %s, but its parameters are not written here", target.Name)
 		}
@@ -152,6 +169,24 @@ func (s *resigning) gather(target *decl, usage *provider.Usage) error {
 		s.model = slices.MaxFunc(own, func(a, b node) int { return cmp.Compare(fixedCount(a), fixedCount(b)) })
 	}
 	return err
+}
+
+// checkOtherCallers lists the signs of calls that do not go by a declaration's name.
+func (s *resigning) checkOtherCallers(d *decl) {
+	value := valueOf(d)
+	if isOwnName(d.Ident) {
+		value = d.Node
+	}
+	holder := wrapped(value).Parent()
+	unit, _ := exportAt(value)
+	isChained := holder.Is("assignment_expression") && !holder.Parent().Is("expression_statement", "sequence_expression") && !unit.Exists()
+	if isChained || isOwnName(d.Ident) && !unit.Exists() {
+		s.doubt(value, provider.UsedAsValue, "the function is handed on where it is written")
+	}
+	isDecorated := d.Node.Previous().Is("decorator") || cmp.Or(d.Node.ChildOfKind("decorator"), statementOf(d.Node).ChildOfKind("decorator")).Exists()
+	if isDecorated && (s.change.Add == nil || s.change.Add.Default == "" || s.change.Add.Position != nil) {
+		s.doubt(d.Ident, provider.ImplicitProtocol, "its decorator may call it, or have a framework do so")
+	}
 }
 
 // onlyExports reports whether a member is the key under which CommonJS exports the family.
@@ -236,8 +271,11 @@ func (s *resigning) newType(function node) string {
 		return ""
 	}
 	text := cmp.Or(typeOfLiteral(added.Default), neighbour(s.position-1), typeOfLiteral(added.Value), neighbour(s.position))
-	if literal := typeOfLiteral(added.Value); literal != "" && typeOfLiteral(added.Default) == "" && slices.Contains([]string{"string", "number", "boolean"}, text) && text != literal {
-		return literal
+	if literal := typeOfLiteral(added.Value); literal != "" && added.Default == "" && s.position > 0 && s.position <= len(params) {
+		value := s.SyntaxOf(provider.NewFile("new.ts", []byte(added.Value))).Child(0).Child(0)
+		if s.fits(s.typeOf(value), s.declaredParameter(params[s.position-1])) == no {
+			return literal
+		}
 	}
 	if text == "" && (added.Default == "" || !isFunction(function)) {
 		return "unknown"

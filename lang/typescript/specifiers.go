@@ -113,6 +113,9 @@ func callLinks(call node) []link {
 	if links := quotedLink(first, kind, call); links != nil {
 		return links
 	}
+	if isCall(first) && callLinks(first) != nil {
+		return nil // require(path.join(__dirname, "a"))
+	}
 	return []link{computed(first, call)}
 }
 

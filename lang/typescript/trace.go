@@ -51,6 +51,12 @@ func (t *tracer) passOn(n node) {
 	if alias.Exists() {
 		t.aliases = append(t.aliases, alias)
 	}
+	// const outer = function inner() { inner() }
+	if holder := accessAt(n).Parent(); n.FieldName() != "value" && n.FieldName() != "right" {
+		if inner := assignedValue(cmp.Or(holder.Field("value"), assignmentTo(accessAt(n)))).Field("name"); isOwnName(inner) {
+			t.aliases = append(t.aliases, inner)
+		}
+	}
 	if isDefault && !slices.Contains(t.defaults, n.Path()) {
 		t.defaults = append(t.defaults, n.Path())
 		t.followDefault(n.Root())
@@ -60,6 +66,9 @@ func (t *tracer) passOn(n node) {
 // renamedAt returns the name under which an import or an export hands on the occurrence n.
 func (r *resolver) renamedAt(n node) (alias node, isDefault bool) {
 	parent, access := n.Parent(), accessAt(n)
+	if isOwnName(n) {
+		access = parent
+	}
 	unit, key := exportAt(access)
 	switch {
 	case parent.Is("import_specifier", "export_specifier"):
@@ -84,6 +93,11 @@ func (r *resolver) renamedAt(n node) (alias node, isDefault bool) {
 	return node{}, false
 }
 
+// isOwnName reports whether n is the name that a function or a class has as an expression.
+func isOwnName(n node) bool {
+	return n.FieldName() == "name" && (isFunctionExpression(n.Parent()) || n.Parent().Is("class"))
+}
+
 // accessAt returns the whole of a.b for its key b, and any other node itself.
 func accessAt(n node) node {
 	if _, key := accessed(n.Parent()); key == n && n.Exists() {
@@ -93,7 +107,8 @@ func accessAt(n node) node {
 }
 
 func (r *resolver) unpacksModule(pattern node) bool {
-	return pattern.Is("object_pattern") && !isAssigned(pattern) && r.force(r.patternType(pattern)).Form == binder.Module
+	return pattern.Is("object_pattern") && !isAssigned(pattern) &&
+		(requiredBindings(pattern.Parent()) != nil || r.force(r.patternType(pattern)).Form == binder.Module)
 }
 
 func (t *tracer) use(n node, role provider.Role) {
@@ -142,7 +157,7 @@ func (t *tracer) followRequired(call node) {
 	if name := call.Parent().Field("name"); call.Parent().Is("variable_declarator") && name.Is("identifier") {
 		t.use(callee(call), provider.Import)
 		t.aliases = append(t.aliases, name)
-	} else if !call.Parent().Is("expression_statement") {
+	} else if _, key := accessed(call.Parent()); !call.Parent().Is("expression_statement") && !name.Is("object_pattern") && (!key.Exists() || isForwarder(key.Text())) {
 		t.use(call, roleAt(call))
 		t.passOn(call)
 	}

@@ -93,7 +93,10 @@ func (r *Resolver) Spell(from, target string, model Model) (string, bool) {
 	}
 	if IsRelative(written) || r.SamePackage(from, target) {
 		for _, form := range forms {
-			candidates = append(candidates, Relative(path.Dir(from), form))
+			// Few write "." or "..", so they come only from a model.
+			if relative := Relative(path.Dir(from), form); strings.Trim(relative, "./") != "" || strings.Trim(written, "./") == "" {
+				candidates = append(candidates, relative)
+			}
 		}
 	}
 	for _, candidate := range candidates {
