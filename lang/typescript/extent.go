@@ -116,6 +116,23 @@ func isOverloadOf(unit node, d *decl) bool {
 	return hasSignature(unit) && hasSignature(d.Node) && unit.Field("name").Text() == d.Name && !isAccessor(unit)
 }
 
+// breaksOverloads reports whether a name is that of an overload which nothing follows,
+// or of an implementation which is not the last.
+func breaksOverloads(name node) bool {
+	function := name.Parent()
+	isOverloadable := function.Is("function_signature", "function_declaration") || function.Parent().Is("class_body") && function.Is("method_signature", "method_definition")
+	if !isOverloadable || name.FieldName() != "name" || isAccessor(function) || function.HasToken("?") ||
+		isJavaScript(name) || isDeclarationFile(name.Path()) || name.Enclosing("ambient_declaration").Exists() {
+		return false
+	}
+	next := statementOf(function).Next()
+	for next.Is("decorator") {
+		next = next.Next()
+	}
+	isFollowed := isOverloadOf(next, &decl{Name: name.Text(), Node: function}) && next.HasToken("static") == function.HasToken("static")
+	return isFollowed == isFunction(function)
+}
+
 // acts reports whether a declaration may matter even if nothing names it.
 func acts(d *decl, unit node) bool {
 	switch {

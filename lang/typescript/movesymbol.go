@@ -221,7 +221,8 @@ func (m *symbolMove) write() {
 	staysModule := len(m.edit(m.from).wishes)+len(m.exposed[m.from]) > 0
 	opensWithImports := !m.to.Child(0).Exists() && len(m.edit(m.to).wishes) > 0
 	for _, root := range slices.SortedFunc(maps.Keys(m.edits), func(a, b node) int { return cmp.Compare(a.Path(), b.Path()) }) {
-		m.splice(m.edits[root].splices()...)
+		// An import goes before whatever else is inserted at its place.
+		m.patch.Splices = append(m.edits[root].splices(), m.patch.Splices...)
 	}
 	if opensWithImports {
 		parts = slices.Insert(parts, 0, provider.Part{Text: "\n"})

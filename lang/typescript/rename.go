@@ -84,6 +84,8 @@ func (p *program) Check(t *binder.Task, site binder.Site) []provider.Problem {
 		return []provider.Problem{{Span: site.Span, Message: message}}
 	}
 	switch {
+	case breaksOverloads(site.Node):
+		return problem("overloads must stand together, right before their one implementation")
 	case d == nil || !d.Scope.Is("program"):
 		return nil
 	case r.isGlobal(d) && slices.ContainsFunc(r.global(d.Node, d.Name, d.Space), func(other *decl) bool { return other.Node.File() != d.Node.File() }):
