@@ -53,6 +53,18 @@ func stringOf(expr ast.Expr) (string, bool) {
 	return text, err == nil
 }
 
+// valueOf returns what a constant is declared as, or else the expression itself.
+func (a *analysis) valueOf(src *source, expr ast.Expr) ast.Expr {
+	if n := src.nameOf(skeleton.BaseName(expr)); n != nil {
+		if m, _ := a.bySyntax(n); len(m.declarations) == 1 && m.declarations[0].kind == provider.Constant {
+			if spec, ok := m.declarations[0].extent.(*ast.ValueSpec); ok && len(spec.Values) == 1 {
+				return spec.Values[0]
+			}
+		}
+	}
+	return expr
+}
+
 // routeOf reads one of:
 //
 //	mux.HandleFunc("GET /users/{id}", show)
@@ -73,12 +85,15 @@ func (a *analysis) routeOf(src *source, call *ast.CallExpr) (route provider.Rout
 	default:
 		route.Method = "ANY"
 	}
-	pattern, ok := stringOf(arguments[0])
-	if !ok || !a.isRouterMethod(src.nameOf(selector.Sel), len(call.Args)) {
+	literal := a.valueOf(src, arguments[0])
+	pattern, ok := stringOf(literal)
+	// Only gin takes a path with no slash, and its methods are in capitals.
+	ok = ok && (strings.Contains(pattern, "/") || word == route.Method || word == "Any")
+	if !ok || !src.covers(literal) || !a.isRouterMethod(src.nameOf(selector.Sel), len(call.Args)) {
 		return route, false
 	}
 	route.Location, route.Prefix = src.locate(call), a.prefixOf(src, selector.X, 0)
-	route.Literal = provider.Span{Start: src.span(arguments[0]).Start + 1, End: src.span(arguments[0]).End - 1}
+	route.Literal = provider.Span{Start: src.span(literal).Start + 1, End: src.span(literal).End - 1}
 	if method, _, hasMethod := strings.Cut(pattern, " "); hasMethod && route.Method == "ANY" {
 		route.Method = method
 	}
@@ -150,15 +165,41 @@ func (a *analysis) prefixOf(src *source, router ast.Expr, depth int) string {
 		if selector, ok := router.Fun.(*ast.SelectorExpr); ok {
 			prefix := a.prefixOf(src, selector.X, depth+1)
 			if len(router.Args) > 0 && slices.Contains([]string{"Group", "Route", "Mount"}, selector.Sel.Name) {
-				if own, _ := stringOf(router.Args[0]); strings.Trim(own, "/") != "" {
+				if own, _ := stringOf(a.valueOf(src, router.Args[0])); strings.Trim(own, "/") != "" {
 					prefix += "/" + strings.Trim(own, "/")
 				}
 			}
 			return prefix
 		}
-	case *ast.Ident:
-		if n := src.nameOf(router); n != nil && n.local != nil {
+	case *ast.Ident, *ast.SelectorExpr:
+		if n := src.nameOf(skeleton.BaseName(router)); n != nil && n.local != nil {
 			return a.prefixOfVariable(n.local, depth+1)
+		} else if n != nil {
+			return a.prefixOfStored(n, depth+1)
+		}
+	}
+	return ""
+}
+
+// prefixOfStored follows a field or a package's variable that is set in one place.
+func (a *analysis) prefixOfStored(n *name, depth int) (prefix string) {
+	stored, _ := a.resolve(n, a.interestOf(nil))
+	if len(stored.declarations) != 1 {
+		return ""
+	}
+	declared := stored.declarations[0]
+	if spec, ok := declared.extent.(*ast.ValueSpec); ok && len(spec.Values) == 1 {
+		return a.prefixOf(declared.src, spec.Values[0], depth)
+	}
+	writes := keep(a.usesOf(declared), func(use *name) bool { return use.role == provider.Write && !use.src.isTest })
+	if len(writes) != 1 {
+		return ""
+	}
+	for node := range ast.Preorder(writes[0].node) {
+		if pair, ok := node.(*ast.KeyValueExpr); ok && pair.Key == writes[0].Ident {
+			return a.prefixOf(writes[0].src, pair.Value, depth)
+		} else if s, ok := node.(*ast.AssignStmt); ok && skeleton.BaseName(s.Lhs[0]) == writes[0].Ident {
+			return a.prefixOf(writes[0].src, s.Rhs[0], depth)
 		}
 	}
 	return ""
@@ -208,7 +249,7 @@ func (a *analysis) mountOf(use *name, depth int) (prefix string) {
 			mounted = inner.Fun
 		}
 		if skeleton.BaseName(mounted) == use.Ident && callee.Name == "StripPrefix" {
-			prefix, _ = stringOf(call.Args[0])
+			prefix, _ = stringOf(a.valueOf(use.src, call.Args[0]))
 		} else if skeleton.BaseName(mounted) == use.Ident && (callee.Name == "Mount" || callee.Name == "Route") {
 			prefix = a.prefixOf(use.src, call, depth)
 		}
@@ -248,7 +289,10 @@ func (a *analysis) usesOfFunction(c *chunk) []*name {
 	if !ok || c.src.nameOf(function.Name) == nil {
 		return nil
 	}
-	declared := c.src.nameOf(function.Name)
+	return a.usesOf(c.src.nameOf(function.Name))
+}
+
+func (a *analysis) usesOf(declared *name) []*name {
 	about := a.interestOf([]provider.SymbolID{declared.id()})
 	return keep(a.namesakes(declared), func(n *name) bool {
 		m, _ := a.resolve(n, about)

@@ -182,6 +182,11 @@ func (s *source) span(node ast.Node) provider.Span {
 	return provider.Span{Start: start, End: end}
 }
 
+// covers reports whether a node is of this file.
+func (s *source) covers(node ast.Node) bool {
+	return s.syntax.FileStart <= node.Pos() && node.Pos() <= s.syntax.FileEnd
+}
+
 func (s *source) locate(node ast.Node) provider.Location {
 	return provider.Location{Path: s.path, Span: s.span(node)}
 }
