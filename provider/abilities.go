@@ -94,6 +94,8 @@ type ImportEdge struct {
 	Broken bool
 	// Deferred imports take no part in a cycle: they are of types only, or lazy.
 	Deferred bool
+	// Declares is true where it only makes the target part of the program, and so goes with it.
+	Declares bool
 }
 
 // An UnusedImport is a name that an import binds.
@@ -102,6 +104,8 @@ type UnusedImport struct {
 	Name string
 	// Doubt, unless empty, says why it is not proven unused. It is then kept.
 	Doubt string
+	// Illegal is true where the file does not compile while it stays.
+	Illegal bool
 }
 
 // A SignatureChanger is an [Analysis] whose functions can change their parameters.

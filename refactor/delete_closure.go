@@ -107,6 +107,8 @@ type doomed struct {
 	query    provider.RemoveQuery
 	usage    *provider.Usage
 	region   region
+	// declarations are the lines that make a file part of the program.
+	declarations []provider.Location
 	// kept is why it stays after all.
 	kept string
 }
@@ -227,7 +229,7 @@ func (c *closure) takeFile(ctx context.Context, name string) error {
 	}
 	path := file.Path()
 	d := &doomed{Deleted: Deleted{Symbol{ID: "file:" + path, Name: path, Kind: File, Place: Place{Path: path}}, DeletedFile}, region: region{path: {{}}}}
-	if d.usage, err = v.importersOf(ctx, path); err != nil {
+	if err = v.findImporters(ctx, d); err != nil {
 		return err
 	}
 	c.items = append(c.items, d)
@@ -243,19 +245,30 @@ func (c *closure) takeFile(ctx context.Context, name string) error {
 	return nil
 }
 
-// importersOf returns, as uses, the imports that would lead nowhere without a file.
-func (v *view) importersOf(ctx context.Context, path string) (usage *provider.Usage, err error) {
+// findImporters records, as a file's uses, the imports that would lead nowhere without it.
+func (v *view) findImporters(ctx context.Context, d *doomed) error {
+	type importer struct {
+		provider.Location
+		declares bool
+	}
 	providers := v.providers
-	usage = new(provider.Usage)
-	usage.Bound, err = gather(ctx, v.Files(func(name string) bool { return languageOf(providers, name) != noLanguage }), func(name string) (found []provider.Occurrence, _ error) {
+	importers, err := gather(ctx, v.Files(func(name string) bool { return languageOf(providers, name) != noLanguage }), func(name string) (found []importer, _ error) {
 		for _, edge := range v.imports(ctx, name) {
-			if slices.Equal(edge.Targets, []string{path}) {
-				found = append(found, provider.Occurrence{Path: name, Reference: provider.Reference{Span: edge.Span, Role: provider.Import, Binding: provider.Bound}})
+			if slices.Equal(edge.Targets, []string{d.Path}) {
+				found = append(found, importer{provider.Location{Path: name, Span: edge.Span}, edge.Declares})
 			}
 		}
 		return found, nil
 	})
-	return usage, err
+	d.usage = new(provider.Usage)
+	for _, i := range importers {
+		if i.declares {
+			d.declarations = append(d.declarations, i.Location)
+		} else {
+			d.usage.Bound = append(d.usage.Bound, provider.Occurrence{Path: i.Path, Reference: provider.Reference{Span: i.Span, Role: provider.Import, Binding: provider.Bound}})
+		}
+	}
+	return err
 }
 
 // gone returns the text of everything that is not kept.
@@ -429,6 +442,9 @@ func (c *closure) remove(ctx context.Context, connected bool) error {
 		} else if d.query.Symbols != nil || d.query.Routes != nil {
 			q := queries[d.language]
 			queries[d.language] = provider.RemoveQuery{Symbols: append(q.Symbols, d.query.Symbols...), Routes: append(q.Routes, d.query.Routes...)}
+		}
+		for _, at := range d.declarations {
+			imports.add(at)
 		}
 		others := c.otherUses(d, gone)
 		for _, use := range usesOutside(d.usage, gone) {

@@ -99,7 +99,7 @@ func (op *operation) originOf(at provider.Location) site {
 // conclude tidies what the patches left, proves the result, and returns its plan.
 // The history will say that it was about subject.
 func (op *operation) conclude(ctx context.Context, w *Workspace, subject string) (*Plan, error) {
-	if op.tidies {
+	if op.tidies || op.authored {
 		if err := op.dropUnusedImports(ctx); err != nil {
 			return nil, err
 		}
@@ -209,6 +209,7 @@ func (s *sketch) removedText() region {
 }
 
 // dropUnusedImports removes the imports that were in use before the change, and are not now.
+// Beside the user's own text, only those go that would not compile.
 func (op *operation) dropUnusedImports(ctx context.Context) error {
 	patches, err := gather(ctx, slices.Sorted(maps.Keys(op.files)), func(path string) ([]*provider.Patch, error) {
 		f, lang := op.files[path], op.now.languageOf(path)
@@ -220,7 +221,7 @@ func (op *operation) dropUnusedImports(ctx context.Context) error {
 			return nil, nil
 		}
 		unused, err := importer.UnusedImports(ctx, path)
-		if unused = slices.DeleteFunc(unused, func(u provider.UnusedImport) bool { return u.Doubt != "" }); len(unused) == 0 {
+		if unused = slices.DeleteFunc(unused, func(u provider.UnusedImport) bool { return u.Doubt != "" || op.authored && !u.Illegal }); len(unused) == 0 {
 			return nil, err
 		}
 		var already []provider.UnusedImport

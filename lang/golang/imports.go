@@ -60,7 +60,7 @@ func (a *analysis) UnusedImports(ctx context.Context, path string) (unused []pro
 		if a.usesImport(src, spec) {
 			return
 		}
-		entry := provider.UnusedImport{Span: src.span(syntax), Name: a.localName(spec)}
+		entry := provider.UnusedImport{Span: src.span(syntax), Name: a.localName(spec), Illegal: true}
 		switch {
 		case src.errors != nil:
 			entry.Doubt = "the file has a syntax error"

@@ -90,7 +90,7 @@ func (r resolver) mayImport(path string) bool {
 func (r resolver) edgeOf(entry *decl) provider.ImportEdge {
 	if entry.Kind == provider.Module {
 		files := r.filesOf(entry.Node)
-		return provider.ImportEdge{Span: entry.Ident.Span(), Targets: files, Broken: len(files) == 0, Deferred: true}
+		return provider.ImportEdge{Span: entry.Ident.Span(), Targets: files, Broken: len(files) == 0, Deferred: true, Declares: true}
 	}
 	edge := provider.ImportEdge{Span: entry.Node.Span()}
 	if qualifier, _ := qualifierOf(entry.Ident); qualifier.Exists() {
