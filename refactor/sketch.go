@@ -258,7 +258,7 @@ func (s *sketch) newStage(splices []provider.Splice) (*stage, error) {
 				}
 			}
 		}
-		if splice.Start < splice.End || len(splice.Parts) > 0 {
+		if splice.Start < splice.End || len(splice.Parts) > 0 || !s.now.IsFile(splice.Path) { // a new file may be empty
 			st.splices[splice.Path] = append(st.splices[splice.Path], &splice)
 		}
 	}
