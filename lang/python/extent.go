@@ -27,7 +27,7 @@ func (q query) isExported(d *binder.Decl) bool {
 }
 
 func standsAlone(d *binder.Decl) bool {
-	return isDefinition(d) || d.Node.Is("assignment", "type_alias_statement")
+	return (isDefinition(d) || d.Node.Is("assignment", "type_alias_statement")) && !d.Ident.InError() && !d.Node.InError()
 }
 
 // Extent implements [provider.Editor].

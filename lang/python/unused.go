@@ -19,7 +19,7 @@ func (a *analysis) UnusedImports(ctx context.Context, path string) (unused []pro
 	for _, statement := range importsIn(root) {
 		for _, clause := range clausesOf(statement) {
 			name, part := boundName(clause), q.fork()
-			if len(part.usesOfImport(clause)) > 0 || part.isKeptOnPurpose(clause) || part.isBare(clause) && !part.wasInUse(clause) {
+			if part.isUsed(clause) || part.isKeptOnPurpose(clause) || isBare(clause) && !part.wasInUse(clause) {
 				continue
 			}
 			if takers := part.takersOf(clause); !slices.ContainsFunc(takers, func(t taker) bool { return t.sure }) {
@@ -87,8 +87,15 @@ func (q query) usesOfImport(clause syntax.Node) []syntax.Node {
 	return q.variableUses(scopeOfImport(clause), boundName(clause).Text())
 }
 
+// isUsed is false for "import a.b" where every use of a goes through another import.
+func (q query) isUsed(clause syntax.Node) bool {
+	return slices.ContainsFunc(q.usesOfImport(clause), func(use syntax.Node) bool {
+		return reaches(use, clause) || !reaches(use, importBinding(use))
+	})
+}
+
 // isBare reports whether a clause is "import a", which may be there for what loading it does.
-func (query) isBare(clause syntax.Node) bool {
+func isBare(clause syntax.Node) bool {
 	return clause.Parent().Is("import_statement") && !clause.Is("aliased_import")
 }
 
@@ -114,13 +121,13 @@ func reaches(use, clause syntax.Node) bool {
 	for isAttribute(use.Parent()) {
 		use = use.Parent()
 	}
-	return !clause.Is("dotted_name") || strings.HasPrefix(use.Text()+".", spell(clause)+".")
+	return !isBare(clause) || strings.HasPrefix(use.Text()+".", spell(clause)+".")
 }
 
 // isKeptOnPurpose reports whether an import is marked as wanted, or is a member of a class.
 func (q query) isKeptOnPurpose(clause syntax.Node) bool {
 	name, scope := boundName(clause).Text(), scopeOfImport(clause)
-	return clause.Parent().Is("future_import_statement") || scope.Is("class_definition") || isDunder(name) || name == "_" && q.isBare(importedName(clause)) ||
+	return clause.Parent().Is("future_import_statement") || scope.Is("class_definition") || isDunder(name) ||
 		clause.Is("aliased_import") && importedName(clause).Text() == name ||
 		scope.Is("module") && slices.Contains(q.exportsOf(scope).names, name) ||
 		silencesLinter(clause, clause.End()) || silencesLinter(clause, clause.Parent().Start()) || silencesLinter(clause, clause.Parent().End())
@@ -193,20 +200,7 @@ func (q query) isPickedUp(clause syntax.Node) bool {
 	}
 	return strings.Contains(file, "settings") && name == strings.ToUpper(name) ||
 		slices.Contains([]string{"wsgi", "asgi"}, modules.Name(file)) && strings.HasPrefix(name, "app") ||
-		slices.ContainsFunc(q.settingsNaming(modules.Name(file)+":"+name), func(provider.Location) bool { return true })
-}
-
-// settingsNaming returns where files of settings spell a dotted path.
-func (q query) settingsNaming(dotted string) (places []provider.Location) {
-	paths, _ := q.Search(q.Context(), dotted, mayNameDeclarations) // it fails only when cancelled
-	for _, name := range paths {
-		if file, err := q.Read(name); err == nil {
-			for _, hit := range file.Find(dotted) {
-				places = append(places, provider.Location{Path: name, Span: hit})
-			}
-		}
-	}
-	return places
+		len(q.spellingsOf(q.finder.Absolute(modules.Place(file), q.finder.Top(modules.Place(file)))+":"+name)) > 0
 }
 
 // loadsForEffect reports whether a clause is what makes the file load a module that acts on others.
