@@ -130,14 +130,14 @@ func statementOf(d *decl) node {
 func extentOf(item node) provider.Extent {
 	source := sourceOf(item)
 	extent := provider.Extent{Span: item.Span(), Attributes: item.Start(), Comments: item.Start(), AttributeMark: "#["}
-	for n := item.PreviousPart(); ; n = n.PreviousPart() {
-		touches := source.NextLine(n.End()-min(1, n.End())) >= source.LineStart(extent.Comments) && source.StartsLine(n.Start())
+	for n := item.PreviousPart(); n.Is("attribute_item") || isComment(n) && !n.Field("inner").Exists(); n = n.PreviousPart() {
+		touches := n.NextPart().Start() == extent.Comments && source.StartsLine(n.Start()) && source.NextLine(n.End()-1) >= source.LineStart(extent.Comments)
 		if n.Is("attribute_item") {
 			extent.Attributes = n.Start()
-		} else if !isComment(n) || n.Field("inner").Exists() || !n.Field("outer").Exists() && !touches {
-			break
 		}
-		extent.Comments = n.Start()
+		if n.Is("attribute_item") || n.Field("outer").Exists() || touches {
+			extent.Comments = n.Start()
+		}
 	}
 	extent.Group = provider.Span{Start: extent.Comments, End: item.End()}
 	if comma := item.NextPart(); comma.Kind() == "," {

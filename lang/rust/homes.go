@@ -127,13 +127,23 @@ func (m *move) declareModule(h home, file string, line func(visibility string) [
 			name = folder + ".rs"
 		}
 		m.patch.Splices = append(m.patch.Splices, provider.Splice{Location: region{Path: name}, Parts: append(parts, provider.Part{Text: "\n"})})
-		parts = []provider.Part{{Text: m.modVisibility(missing) + "mod " + path.Base(folder) + ";"}}
+		parts = []provider.Part{{Text: m.modLine(m.modVisibility(missing), path.Base(folder), h.names[len(missing.names)])}}
 	}
 	if isExpanded(parent) {
 		m.object(provider.Unsupported, "a macro writes the module that would hold it")
 		return
 	}
 	m.patch.Splices = append(m.patch.Splices, m.insertion(parent, "mod_item", parts))
+}
+
+// modLine documents a public module in a crate whose lints ask for that.
+func (m *move) modLine(visibility, name, content string) string {
+	line := visibility + "mod " + name + ";"
+	manifest := m.read(path.Join(m.packageOf(m.to.crate).Dir, "Cargo.toml"))
+	if visibility == "pub " && (spells(m.to.crate, "missing_docs") || manifest != nil && strings.Contains(textOf(manifest), "missing_docs")) {
+		return "/// The home of `" + content + "`.\n" + line
+	}
+	return line
 }
 
 // usesModFiles reports whether a crate's folders have a mod.rs rather than a file beside them.

@@ -345,7 +345,7 @@ func (p *probe) try(t *ty) []member {
 	return nil
 }
 
-// fit matches one candidate. The methods of a type's bounds count as inherent.
+// fit matches one candidate. The methods of a parameter's or an object's bounds count as inherent.
 func (p *probe) fit(d *decl, t *ty) (found member, isInherent bool) {
 	owner := ownerOf(d.Node)
 	m := matcher{solver: p.solver, vars: genericsOf(owner)}
@@ -367,7 +367,7 @@ func (p *probe) fit(d *decl, t *ty) (found member, isInherent bool) {
 	}
 	self := m.result(parameterType(trait))
 	wanted := m.result(ownType(trait))
-	isInherent = len(p.boundsFitting(p.boundsOf(self), wanted)) > 0
+	isInherent = self.Form != projection && len(p.boundsFitting(p.boundsOf(self), wanted)) > 0
 	if !isInherent && !p.isInScope(trait) {
 		return member{}, false
 	}

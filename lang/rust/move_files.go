@@ -185,6 +185,9 @@ func (m *move) relocate(d *decl, root node, usage *provider.Usage, file string) 
 	m.writeImports()
 	span := commentedSpan(item)
 	m.patch.Splices = append(m.patch.Splices, source.Delete(span))
+	if items, _ := m.modItemsAlong(m.from); m.isPublished(items) {
+		m.users = append(m.users, home{}) // other crates
+	}
 	m.declareModule(m.to, file, func(string) []provider.Part {
 		keyword, visibility := item.Field("name").PreviousPart(), m.widened[item]
 		if visibility == "" {

@@ -292,7 +292,7 @@ func (m *symbolMove) bringTraitOf(n node) {
 	isInherent := found.foreign != nil && found.foreign.Decl != nil && stdTypeHas(found.foreign.Decl.Name, nameOf(n), true)
 	m.callsUnseen = m.callsUnseen || (found.unknown != "" || found.foreign != nil && !isInherent) && !isCapitalized(nameOf(n))
 	for _, member := range found.members {
-		if member.trait == nil || member.trait.Decl.In(m.decls) || len(m.solverAt(n).boundsFitting(m.solverAt(n).boundsOf(member.self), member.trait)) > 0 {
+		if member.trait == nil || member.trait.Decl.In(m.decls) || m.isBoundMethod(n, member) {
 			continue
 		}
 		trait := member.trait.Decl
@@ -306,6 +306,12 @@ func (m *symbolMove) bringTraitOf(n node) {
 		}
 		m.importTrait(trait.Name, origins)
 	}
+}
+
+// isBoundMethod reports whether a type parameter's own bound gives a member, which then needs no import.
+func (m *symbolMove) isBoundMethod(n node, found member) bool {
+	s := m.solverAt(n)
+	return found.self.Form == binder.Parameter && len(s.boundsFitting(s.boundsOf(found.self), found.trait)) > 0
 }
 
 func (m *symbolMove) bringTrait(entry *decl, target meaning) {
@@ -362,11 +368,11 @@ func (m *symbolMove) write(file, conditions string) {
 	imports := m.writeImports()
 	m.patch.Splices = append(m.patch.Splices, m.placement(file, imports, parts))
 	if items, _ := m.modItemsAlong(m.to); len(items) < len(m.to.names) {
+		if m.staysPublic() {
+			m.users = append(m.users, home{}) // other crates
+		}
 		m.declareModule(m.to, file, func(visibility string) []provider.Part {
-			if m.staysPublic() {
-				visibility = "pub "
-			}
-			return []provider.Part{{Text: visibility + "mod " + m.to.names[len(m.to.names)-1] + ";"}}
+			return []provider.Part{{Text: m.modLine(visibility, m.to.names[len(m.to.names)-1], m.decls[0].Name)}}
 		})
 	}
 }
@@ -374,9 +380,13 @@ func (m *symbolMove) write(file, conditions string) {
 // staysPublic reports whether the items are part of a library's interface by their module's own path.
 func (m *symbolMove) staysPublic() bool {
 	items, _ := m.modItemsAlong(m.from)
-	isPublic := func(d *decl) bool { return visibilityOf(d.Node).Text() == "pub" }
-	return m.from.crate.Path() == m.packageOf(m.source).Library() && slices.ContainsFunc(m.decls, isPublic) &&
-		!slices.ContainsFunc(items, func(d *decl) bool { return !isPublic(d) })
+	return slices.ContainsFunc(m.decls, func(d *decl) bool { return m.isPublished(append(slices.Clip(items), d)) })
+}
+
+// isPublished reports whether a path of items from the root of a library is public throughout.
+func (m *move) isPublished(items []*decl) bool {
+	return m.from.crate.Path() == m.packageOf(m.from.crate).Library() &&
+		!slices.ContainsFunc(items, func(d *decl) bool { return visibilityOf(d.Node).Text() != "pub" })
 }
 
 // placement puts the items at the end of the file, but before its tests.

@@ -253,7 +253,7 @@ func (r resolver) pathSense(n node) sense {
 				s.meaning = constant
 			}
 		}
-		if n.Is("primitive_type") && slices.ContainsFunc(s.decls, func(d *decl) bool { return d.Kind == provider.Module }) {
+		if n.Is("primitive_type") && !slices.ContainsFunc(s.decls, func(d *decl) bool { return d.Kind != provider.Module && r.isOurs(d) }) {
 			s.meaning = meaning{foreign: "a primitive type"}
 		}
 		if !s.exists() && whole.Enclosing("attribute").Exists() {
