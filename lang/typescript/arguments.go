@@ -83,7 +83,8 @@ func (s *resigning) changeOwnConstruction(class node) {
 	for this := range occurrences(class, "this") {
 		if this.FieldName() == "constructor" && thisHolder(this).HasToken("static") {
 			s.changeCall(this, this.Parent(), this.Parent().Field("arguments"), 0)
-		} else if access := this.Parent(); access.Field("property").Text() == "constructor" && access.FieldName() != "object" && !isTested(access) {
+		} else if access := this.Parent(); access.Field("property").Text() == "constructor" && access.FieldName() != "object" && !isTested(access) &&
+			calleeName(access.Parent().Parent()) != "captureStackTrace" {
 			s.doubt(access, provider.UsedAsValue, "this may call the constructor")
 		}
 	}
@@ -134,13 +135,18 @@ func isTested(value node) bool {
 // changeAssigned adapts a function that is written where a member of the family is assigned.
 func (s *resigning) changeAssigned(value node) bool {
 	if !isFunction(value) || slices.Contains(s.signatures, value) {
-		return isFunction(value) || value.Is("null", "undefined")
+		return isFunction(value) || value.Is("null", "undefined") || isRebinding(value.Parent())
 	}
 	plan, objection := s.planFor(value)
 	if plan != nil {
 		return s.changeDeclaration(value, plan) == nil
 	}
 	return objection == nil
+}
+
+// isRebinding reports whether an assignment is this.a = this.a.bind(this), which leaves the parameters as they are.
+func isRebinding(assignment node) bool {
+	return assignment.Is("assignment_expression") && assignment.Field("right").Text() == assignment.Field("left").Text()+".bind(this)"
 }
 
 func isForwarder(method string) bool {
@@ -157,6 +163,7 @@ func (s *resigning) changeForwarded(name, call node, method string) bool {
 		return false
 	}
 	switch bound := len(arguments(call)) - 1; {
+	case method == "bind" && bound == 0 && isRebinding(call.Parent()):
 	case method == "call", method == "bind" && s.lastPosition() < bound:
 		s.changeCall(name, call, list, 1)
 	case method == "apply" && list.Child(1).Is("array"):

@@ -172,7 +172,7 @@ func (a *analysis) Remove(ctx context.Context, query provider.RemoveQuery) (*pro
 			patch.Splices = append(patch.Splices, edit.splices()...)
 			continue
 		case isConstructor(d.Node):
-			patch.Objection = decline(provider.Blocked, []node{d.Ident}, "a constructor is called through its class, and goes only with it")
+			patch.Hazards = append(patch.Hazards, hazardAt(d.Ident.Location(), provider.ImplicitProtocol, "whatever makes an instance of the class calls its constructor"))
 		case !unit.Exists():
 			patch.Objection = decline(provider.Blocked, []node{d.Ident}, "%s is declared here by something that cannot be removed on its own", d.Name)
 		case d.Kind == provider.Variant && unit.Next().Exists() && !unit.Next().Is("enum_assignment"):

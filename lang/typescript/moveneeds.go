@@ -159,6 +159,9 @@ func (m *symbolMove) supply(d *decl, uses []node) {
 		if own.typeOnly && slices.ContainsFunc(uses, func(use node) bool { return !isTypeUse(use) }) {
 			m.edit(m.to).drop(own.entry)
 			m.edit(m.to).add(w)
+		} else if !has(d, relay) || !has(declAt(own.ident), relay) {
+			// Two aliases of one thing are two declarations, so this one must count as the new home of both.
+			m.splice(provider.Replace(own.ident.Location(), own.local))
 		}
 	case len(scopes.Of(m.to).Named(d.Name, lexicalSpaces)) > 0:
 		m.object(provider.Conflicting, []node{scopes.Of(m.to).Named(d.Name, lexicalSpaces)[0].Ident}, "the moved code needs %s, which means something else in %s", d.Name, m.to.Path())
@@ -210,15 +213,28 @@ func (m *symbolMove) supplyFromTarget(b binding, uses []node) bool {
 		if statement := topStatement(local.Node); statement.End() > m.needed.End() && !isHoistedStatement(statement) {
 			m.needed = statement
 		}
-		m.respellUse(text, local.Name)
+		if text == use {
+			m.respellUse(use, b.local, local.Name)
+		} else {
+			m.respellUse(text, text.Text(), local.Name)
+		}
 	}
 	return true
 }
 
 // respellUse puts a top-level name in place of a use, unless something nearer has that name.
-func (m *symbolMove) respellUse(use node, name string) {
+func (m *symbolMove) respellUse(use node, old, name string) {
+	keepsBinding := slices.ContainsFunc(scopes.Of(use.Root()).Named(old, lexicalSpaces), func(d *decl) bool { return has(d, relay) })
 	switch scope := declaringScope(use, name, lexicalSpaces); {
-	case use.Text() == name || use.Is("comment") || isTag(use):
+	case old == name && keepsBinding || isTag(use):
+	case use.Is("comment"):
+		for _, hit := range use.File().Find(old) {
+			if docTagAt(use, hit.Start).typeSpan.Contains(hit) {
+				m.splice(provider.Replace(locate(use, hit), name))
+			}
+		}
+	case old == name: // it ceases to mean an alias
+		m.splice(provider.Replace(use.Location(), name))
 	case scope.Exists() && !scope.Is("program"):
 		m.object(provider.Conflicting, []node{use}, "%s would have to be called %s, which is taken here", use.Text(), name)
 	case use.Is("shorthand_property_identifier"):
@@ -264,7 +280,7 @@ func (m *symbolMove) checkPlace(unit node) {
 	}
 	for _, word := range []string{"exports", "module", "__filename"} {
 		for n := range occurrences(unit, word) {
-			if isLexicalUse(n) && !declaringScope(n, word, valueSpace).Exists() {
+			if isLexicalUse(n) && !declaringScope(n, word, valueSpace).Exists() && !ownExportAt(n).Exists() {
 				uses = append(uses, n)
 			}
 		}

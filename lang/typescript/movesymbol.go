@@ -27,6 +27,8 @@ type symbolMove struct {
 	// names are those that move, and units their text, in source order.
 	names []string
 	units []node
+	// members are those that move as exports.a = …, and have no name of their own.
+	members []*decl
 	// exports maps what the source exported of them to what the target will.
 	exports map[string]imported
 	// relayed holds the exports that the source must go on offering.
@@ -123,10 +125,15 @@ func (m *symbolMove) take(symbols []provider.Symbol) error {
 		if err != nil {
 			return err
 		}
-		if _, isImport := bindingNamed(m.from, symbol.Name); decls[0].Scope != m.from || isImport || decls[0].Kind == provider.Alias {
+		switch _, isImport := bindingNamed(m.from, symbol.Name); {
+		case m.takeMember(decls[0]):
+		case decls[0].Scope != m.from:
 			m.object(provider.WrongTarget, nil, "%s is not a declaration at the top of its file", symbol.Name)
+		case isImport || decls[0].Kind == provider.Alias:
+			m.object(provider.WrongTarget, nil, "%s is only imported here; select it where it is declared", symbol.Name)
+		default:
+			m.takeName(symbol.Name)
 		}
-		m.takeName(symbol.Name)
 	}
 	slices.SortFunc(m.units, func(a, b node) int { return a.Start() - b.Start() })
 	m.units = slices.Compact(m.units)
@@ -187,7 +194,8 @@ func (m *symbolMove) checkScript(script node) {
 	m.patch.Hazards = append(m.patch.Hazards, m.EmbeddedHazards(path.Base(script.Path()), ".html")...)
 }
 
-func (m *symbolMove) declarations() (decls []*decl) {
+func (m *symbolMove) declarations() []*decl {
+	decls := slices.Clone(m.members)
 	for _, name := range m.names {
 		decls = append(decls, scopes.Of(m.from).Named(name, lexicalSpaces)...)
 	}
@@ -295,31 +303,5 @@ func (m *symbolMove) writeExports(root node) {
 				m.splice(sourceOf(root).Insert(extentOf(statement).Start, "export "))
 			}
 		}
-	}
-}
-
-func (m *symbolMove) writeCommonJSExports(root node, names []string) {
-	if names == nil {
-		return
-	}
-	s, table := m.edit(root).style, exportsOf(root)
-	var lines []string
-	for _, name := range names {
-		lines = append(lines, "exports."+name+" = "+name)
-		if table.wholes != nil || strings.Contains(root.Text(), "module.exports.") {
-			lines[len(lines)-1] = "module." + lines[len(lines)-1]
-		}
-	}
-	switch {
-	case len(table.wholes) == 1 && table.wholes[0].Is("object"):
-		m.edit(root).exported = append(m.edit(root).exported, names...)
-		return
-	case table.wholes == nil && len(table.byName) == 0 && !strings.Contains(strings.Join(m.trailer, ""), "exports."):
-		lines = []string{"module.exports = " + s.braces(names...)}
-	}
-	if root == m.to && table.wholes == nil {
-		m.trailer = append(m.trailer, lines...)
-	} else {
-		m.splice(sourceOf(root).Append(0, provider.Part{Text: strings.Join(lines, s.semicolon+"\n") + s.semicolon + "\n"}))
 	}
 }

@@ -130,6 +130,7 @@ func (m *symbolMove) retargetUsers() error {
 		}
 	}
 	m.retargetSource()
+	m.retargetMembers()
 	return nil
 }
 
@@ -173,7 +174,7 @@ func (m *symbolMove) retargetTarget() {
 			} else if isExport && key == local && m.edit(m.to).commonJS {
 				m.exposed[m.to] = slices.DeleteFunc(m.exposed[m.to], func(name string) bool { return name == local })
 			} else if !b.passesOn {
-				m.respellUse(use, local)
+				m.respellUse(use, b.local, m.spelling(local))
 			}
 		}
 	}
@@ -211,7 +212,7 @@ func (m *symbolMove) retargetSource() {
 	if !reachable && len(edit.wishes) > 0 {
 		m.object(provider.Blocked, nil, "%s has no way to import %s", m.from.Path(), m.to.Path())
 	}
-	if !slices.ContainsFunc(m.units, m.staysExported) && len(m.exposed[m.to])+len(m.trailer) == 0 && !exportsOf(m.to).isESM && !edit.commonJS {
+	if !slices.ContainsFunc(m.units, m.staysExported) && len(m.exposed[m.to])+len(m.trailer) == 0 && !exportsOf(m.to).isESM && !edit.commonJS && m.names != nil {
 		m.expose(m.to, m.names[0]) // or else the target would be a script
 	}
 }
@@ -298,7 +299,7 @@ func (m *symbolMove) retargetNamespace(b binding, specifier string) {
 			m.relayAll()
 		case !moves:
 		case root == m.to:
-			m.respellUse(access, e.local)
+			m.respellUse(access, access.Text(), m.spelling(e.local))
 			m.awaited = append(m.awaited, access)
 		case isAssigned(access) || !isName(key):
 			m.relayed[name] = true

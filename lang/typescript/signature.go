@@ -159,7 +159,7 @@ func (s *resigning) gather(target *decl, usage *provider.Usage) error {
 		case own != nil:
 			s.signatures = append(s.signatures, slices.DeleteFunc(own, func(n node) bool { return slices.Contains(s.signatures, n) })...)
 			s.checkOtherCallers(d)
-		case has(d, property) && !s.onlyExports(d, usage):
+		case has(d, property) && !s.onlyExports(d, usage) && !isRebinding(memberValue(d).Parent()):
 			s.doubt(d.Ident, provider.UsedAsValue, "this member changes with %s, but its parameters are not written here", target.Name)
 		}
 	}

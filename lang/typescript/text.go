@@ -104,7 +104,8 @@ func commentsStart(root node, offset int) int {
 	for {
 		end := len(bytes.TrimRight(source.Bytes()[:offset], " \t\r\n"))
 		comment := root.At(end - 1)
-		if !comment.Is("comment") || bytes.Count(source.Bytes()[end:offset], []byte("\n")) > 1 || !source.StartsLine(comment.Start()) || standsAlone(comment) {
+		isApart := bytes.Count(source.Bytes()[end:offset], []byte("\n")) > 1 && !strings.Contains(comment.Text(), "@param") && !strings.Contains(comment.Text(), "@return")
+		if !comment.Is("comment") || isApart || !source.StartsLine(comment.Start()) || standsAlone(comment) {
 			return offset
 		}
 		offset = comment.Start()
