@@ -3,6 +3,7 @@ package golang
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/platform"
@@ -70,21 +71,38 @@ func (a *analysis) constrainedAround(h *header, deep bool) []*header {
 	return keep(others, func(other *header) bool { return !h.build.Allows(other.rule) })
 }
 
-// hasTwin reports whether a file declares something that may be of another type
-// in another build: a name that another file declares too, or a method.
+// hasTwin reports whether a file declares something that may be of another type in
+// another build. Most twins are functions with one signature, and are not.
 func (a *analysis) hasTwin(h *header) bool {
 	src := a.parse(h)
 	for _, c := range src.chunks {
-		if method, ok := c.node.(*ast.FuncDecl); ok && method.Recv != nil {
-			if n := src.nameOf(method.Name); n != nil && (len(a.siblings(n)) > 1 || !slices.ContainsFunc(a.inPackage(h, n.owner), func(t *name) bool { return t.src == src })) {
-				return true
-			}
+		idents := c.declares()
+		if function, ok := c.node.(*ast.FuncDecl); ok {
+			idents = []*ast.Ident{function.Name}
 		}
-		for _, ident := range c.declares() {
-			if ident.Name != "init" && c.keyword != token.CONST && len(a.inPackage(h, ident.Name)) > 1 {
+		for _, ident := range idents {
+			n := src.nameOf(ident)
+			if n != nil && slices.ContainsFunc(a.ofMember(n).declarations, func(twin *name) bool { return twin != n && !sameType(n, twin) }) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// sameType reports whether twins are spelled so as to have one type.
+func sameType(x, y *name) bool {
+	spelled := func(n *name) string {
+		switch extent := n.extent.(type) {
+		case *ast.FuncDecl:
+			return types.ExprString(extent.Type)
+		case *ast.ValueSpec:
+			if extent.Type != nil {
+				return types.ExprString(extent.Type)
+			}
+		}
+		return n.src.text().Text(n.src.span(n.extent))
+	}
+	isPlainConstant := func(n *name) bool { return n.keyword == token.CONST && declaredType(n) == nil }
+	return !x.isType() && (spelled(x) == spelled(y) || isPlainConstant(x) && isPlainConstant(y))
 }

@@ -51,13 +51,28 @@ func (a *analysis) usesImport(src *source, spec imported) bool {
 	})
 }
 
+// losesDotImport reports whether a change has taken away the last use of a dot import.
+// One that the user left unused is theirs to remove.
+func (a *analysis) losesDotImport(src *source, spec imported) bool {
+	base, _ := src.file.Base()
+	if spec.alias != "." || spec.Dir == "" || base == nil {
+		return false
+	}
+	plain := func(src *source) []*name {
+		return keep(src.matching(provider.Query{}), func(n *name) bool { return n.IsExported() && n.kind == "" && n.local == nil && n.form != selected })
+	}
+	left := plain(src)
+	return len(left) < len(plain(headerOf(base).source())) &&
+		!slices.ContainsFunc(left, func(n *name) bool { return !a.exportedBy(src.header, spec, n.Name).isEmpty() })
+}
+
 func (a *analysis) UnusedImports(ctx context.Context, path string) (unused []provider.UnusedImport, err error) {
 	src, err := a.open(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	a.eachImport(src, func(spec imported, syntax *ast.ImportSpec) {
-		if a.usesImport(src, spec) {
+		if a.usesImport(src, spec) && !a.losesDotImport(src, spec) {
 			return
 		}
 		entry := provider.UnusedImport{Span: src.span(syntax), Name: a.localName(spec), Illegal: true}

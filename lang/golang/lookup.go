@@ -12,6 +12,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/modules"
+	"github.com/tenon-refactor/tenon/lang/golang/internal/platform"
 	"github.com/tenon-refactor/tenon/lang/golang/internal/skeleton"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -169,7 +170,7 @@ func (a *analysis) inScope(n *name) meaning {
 // old versions of Go is not.
 func (n *name) alwaysSees(declaration *name) bool {
 	own, other := n.src, declaration.src
-	return (own.isTest || !other.isTest) && (other.rule == nil || own.rule != nil && own.rule.String() == other.rule.String())
+	return (own.isTest || !other.isTest) && (other.rule == nil || platform.Equivalent(platform.And(own.rule, other.rule), own.rule))
 }
 
 const (

@@ -91,9 +91,9 @@ func (m *fileMove) land(src *source, to string) {
 func (m *fileMove) keepConstraint(src *source, base string) {
 	was, now := platform.OfName(path.Base(src.path)), platform.OfName(base)
 	switch stated := platform.OfText(src.file.Bytes()); {
-	case ruleText(was) == ruleText(now), was == nil && ruleText(stated) == ruleText(now):
+	case platform.Equivalent(src.rule, platform.And(now, stated)):
 	case now == nil && stated == nil:
-		m.splice(src.text().Insert(src.text().LineStart(0), "//go:build "+ruleText(was)+"\n\n"))
+		m.splice(src.text().Insert(src.text().LineStart(0), "//go:build "+was.String()+"\n\n"))
 	default:
 		m.object(provider.Conflicting, nil, "the name %s would change the systems for which the file is built", base)
 	}

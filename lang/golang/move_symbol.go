@@ -3,7 +3,6 @@ package golang
 import (
 	"context"
 	"go/ast"
-	"go/build/constraint"
 	"go/token"
 	"path"
 	"slices"
@@ -110,7 +109,7 @@ func (r *relocation) take(n *name, to *landing) {
 		chunks = n.chunk.siblings()
 	}
 	for _, method := range r.methodsOf(n) {
-		if method.src == n.src || to.home != n.src.home() && ruleText(method.src.rule) == ruleText(n.src.rule) && method.src.isTest == n.src.isTest {
+		if method.src == n.src || to.home != n.src.home() && platform.Equivalent(method.src.rule, n.src.rule) && method.src.isTest == n.src.isTest {
 			chunks = append(chunks, method.chunk)
 		}
 	}
@@ -136,13 +135,6 @@ func (r *relocation) importBlank(to *landing, importPath string) {
 	}
 }
 
-func ruleText(rule constraint.Expr) string {
-	if rule == nil {
-		return ""
-	}
-	return rule.String()
-}
-
 // checkBuilds objects if the destination is not compiled in the same builds as the source.
 func (r *relocation) checkBuilds(from *source, to *landing, name string) {
 	byName := platform.OfName(path.Base(name))
@@ -151,8 +143,8 @@ func (r *relocation) checkBuilds(from *source, to *landing, name string) {
 		r.object(provider.Conflicting, nil, "Go ignores a file called %s", path.Base(name))
 	case from.isScript || to.src != nil && to.src.isScript:
 		r.object(provider.Conflicting, nil, "a file that the build ignores is a program of its own")
-	case to.src != nil && ruleText(to.src.rule) != ruleText(from.rule),
-		to.src == nil && byName != nil && ruleText(byName) != ruleText(from.rule) && ruleText(byName) != ruleText(platform.OfName(path.Base(from.path))):
+	case to.src != nil && !platform.Equivalent(to.src.rule, from.rule),
+		to.src == nil && !platform.Equivalent(platform.And(byName, from.rule), from.rule):
 		r.object(provider.Conflicting, nil, "%s and %s have different build constraints", from.path, name)
 	}
 }
@@ -163,8 +155,8 @@ func (r *relocation) heading(from *source, to *landing, name string) (text strin
 		containsAny(opening, []string{"Copyright", "SPDX"}) && !strings.Contains(opening, "go:build") && strings.Count(opening, "/*") == strings.Count(opening, "*/") {
 		text = opening + "\n\n"
 	}
-	if ruleText(from.rule) != ruleText(platform.OfName(path.Base(name))) {
-		text += "//go:build " + ruleText(from.rule) + "\n\n"
+	if from.rule != nil && !platform.Equivalent(from.rule, platform.OfName(path.Base(name))) {
+		text += "//go:build " + from.rule.String() + "\n\n"
 	}
 	if text += "package " + to.pkg + "\n\n"; to.added != nil {
 		text += r.importDeclaration(to.receiver) + "\n\n"

@@ -110,6 +110,8 @@ func (n *name) covers(site *name) bool {
 	return block != nil && n.kind != provider.Label && start <= site.Pos() && site.End() <= block.End()
 }
 
+func (s importSpec) isDot() bool { return s.alias == "." }
+
 func (s importSpec) String() string { return strings.TrimSpace(s.alias + " " + strconv.Quote(s.path)) }
 
 // writeImports adds the imports that existing files have gained.

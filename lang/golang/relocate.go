@@ -250,6 +250,8 @@ func (r *relocation) requalify(n, declaration *name, user *landing) {
 	if owner.home == user.home {
 		if isQualified {
 			r.replace(r.qualifierSpan(n), "")
+		} else if user.src == n.src && n.src.home() != declaration.src.home() {
+			r.hazard(n.location(), provider.BrokenReference, "the dot import that this name came from may be left unused")
 		}
 		return
 	}
@@ -291,7 +293,11 @@ func (r *relocation) qualify() {
 		if _, known := qualifiers[k]; !known {
 			qualifiers[k] = r.qualifierFor(k.receiver, request.wanted, sites[k]...)
 		}
-		if request.site.src.text().Text(request.at.Span) != qualifiers[k] {
+		switch site := request.site; {
+		case site.form != selected && site.IsExported() && slices.ContainsFunc(site.src.specs, importSpec.isDot):
+			// Written anew, so that a dot import which it came from is tidied.
+			r.replace(site.location(), qualifiers[k]+site.Name)
+		case k.receiver.src != site.src || site.src.text().Text(request.at.Span) != qualifiers[k]:
 			r.replace(request.at, qualifiers[k])
 		}
 	}

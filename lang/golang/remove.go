@@ -93,6 +93,9 @@ func (p *patcher) checkRemoval(ctx context.Context, n *name) {
 	case n.Name != "init" && prescribed(n) != "":
 		f.warn(n.location(), provider.ImplicitProtocol, "%s", prescribed(n))
 	}
+	for _, example := range p.examples(n, n.Name) {
+		f.warn(example.Location, provider.BrokenReference, "this example is named after %s", n.Name)
+	}
 	p.Hazards = append(p.Hazards, f.hazards...)
 }
 

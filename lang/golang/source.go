@@ -52,8 +52,11 @@ func headerOf(file *provider.File) *header {
 		syntax, _ := parser.ParseFile(token.NewFileSet(), base, file.Bytes(), parser.ImportsOnly|parser.SkipObjectResolution)
 		h := &header{
 			file: file, path: file.Path(), dir: path.Dir(file.Path()), pkg: syntax.Name.Name, specs: importSpecs(syntax),
-			rule:   platform.And(platform.OfName(base), platform.OfText(file.Bytes())),
+			rule:   platform.OfText(file.Bytes()),
 			isTest: strings.HasSuffix(base, "_test.go"),
+		}
+		if joined := platform.And(platform.OfName(base), h.rule); joined != h.rule && !platform.Equivalent(joined, h.rule) {
+			h.rule = joined
 		}
 		h.build, _ = platform.For(h.rule)
 		h.isScript = isHidden(base) || h.pkg == "main" && slices.Contains(platform.Tags(h.rule), "ignore") && !platform.Host().Allows(h.rule)

@@ -96,6 +96,21 @@ func Tags(rule constraint.Expr) (tags []string) {
 	return slices.Compact(tags)
 }
 
+// Equivalent reports whether two constraints, which may be nil, are sure to allow the same builds.
+func Equivalent(x, y constraint.Expr) bool {
+	tags := Tags(And(x, y))
+	if len(tags) > 2*maxFreeTags {
+		return x != nil && y != nil && x.String() == y.String()
+	}
+	for subset := range 1 << len(tags) {
+		has := func(tag string) bool { return subset>>slices.Index(tags, tag)&1 == 1 }
+		if (x == nil || x.Eval(has)) != (y == nil || y.Eval(has)) {
+			return false
+		}
+	}
+	return true
+}
+
 // And joins constraints, either of which may be nil.
 func And(x, y constraint.Expr) constraint.Expr {
 	switch {
