@@ -206,7 +206,7 @@ func (p *reprover) compareBindings(ctx context.Context) error {
 	}
 	for at, before := range was {
 		if _, listed := p.draft.doubts[at]; !listed && !p.removed.covers(at.path, at.offset) && before.unknown == 0 {
-			p.compare(at, before, now[at], moved[at], moved)
+			p.compare(ctx, at, before, now[at], moved[at], moved)
 		}
 	}
 	return nil
@@ -231,7 +231,7 @@ func (p *reprover) checkWritten(at site, o occurrence) {
 	}
 }
 
-func (p *reprover) compare(at site, was, now *meaning, isCarried bool, carried map[site]bool) {
+func (p *reprover) compare(ctx context.Context, at site, was, now *meaning, isCarried bool, carried map[site]bool) {
 	if now == nil {
 		now = &meaning{name: was.name, unknown: 1, doubt: provider.Reference{Reason: "it is no longer read as a name"}}
 	}
@@ -254,12 +254,37 @@ func (p *reprover) compare(at site, was, now *meaning, isCarried bool, carried m
 		p.conflict(at, was, now, "would clash with a declaration in the new text")
 	case len(gained) == 0 && !gainsNew && len(now.symbols) > 0 && replaced && (was.external == "") == (now.external == ""):
 		// One of several declarations went, and the others stand.
+	case isCarried && !gainsNew && len(gained) == 1 && len(lost) == 1 && p.base.areLikeAliases(ctx, gained[0], lost[0]):
+		// Its new file has given the same thing the same name.
 	case len(gained) > 0 || gainsNew || len(lost) > 0 || (was.external == "") != (now.external == ""):
 		p.conflict(at, was, now, fmt.Sprintf("would mean %s instead of %s",
 			describeMeaning(p.base.places(now.symbols), now.external), describeMeaning(p.base.places(was.symbols), was.external)))
 	case was.external != now.external && isCarried:
 		p.draft.doubt(at, provider.Unproven, fmt.Sprintf("%s meant %s, and would mean %s", was.name, was.external, now.external))
 	}
+}
+
+// areLikeAliases reports whether two declarations are aliases that are proven to stand for one thing.
+func (v *view) areLikeAliases(ctx context.Context, a, b site) bool {
+	first, second := v.aliased(ctx, a), v.aliased(ctx, b)
+	return first.Binding == provider.Bound && second.Binding == provider.Bound &&
+		first.Name == second.Name && first.External == second.External && slices.Equal(first.Symbols, second.Symbols)
+}
+
+// aliased returns the last name that an alias's declaration imports. It is uncertain for anything else.
+func (v *view) aliased(ctx context.Context, alias site) (imported provider.Reference) {
+	symbol, err := v.symbol(ctx, provider.SymbolID{Path: alias.path, Offset: alias.offset})
+	if err != nil || symbol.Kind != provider.Alias {
+		return imported
+	}
+	query := provider.Query{Path: alias.path, Span: symbol.Extent}
+	references, _ := v.references(ctx, v.languageOf(alias.path), query) // without them, nothing is proven
+	for _, r := range references {
+		if r.Role == provider.Import && r.Start < alias.offset {
+			imported = r
+		}
+	}
+	return imported
 }
 
 func (p *reprover) conflict(at site, was, now *meaning, what string) {
