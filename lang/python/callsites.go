@@ -53,7 +53,7 @@ func (r *resigning) neverCalls(use syntax.Node) bool {
 	case parent.Is("raise_statement"):
 		return false // raise Error calls it
 	case parent.Parent().Is("class_pattern"):
-		return !r.isRecord(r.class) || every(slices.Collect(parent.Parent().Children())[1:], func(p syntax.Node) bool { return p.Child(0).Is("keyword_pattern") })
+		return !r.isRecord(r.class) || !parent.Next().Exists() || parent.Next().Child(0).Is("keyword_pattern")
 	}
 	return use.FieldName() == "object" || use.Enclosing("string", "comment").Exists() && !use.Enclosing("interpolation").Exists() || r.namesClassOnly(use)
 }

@@ -86,7 +86,9 @@ type importEdit struct {
 	root syntax.Node
 	// dropped are clauses and strings of __all__; emptied are whole statements.
 	dropped, emptied []syntax.Node
-	added            []addedImport
+	// leaving are other statements that go in the same breath.
+	leaving []syntax.Node
+	added   []addedImport
 	// limit, unless zero, is an offset that the imports at the top must come before.
 	limit int
 	// model is the file whose habits the new lines follow, if not this one.
@@ -128,8 +130,7 @@ func (e *importEdit) isEmptied(statement syntax.Node) bool {
 	return slices.Contains(e.emptied, statement) || len(clauses) > 0 && len(e.droppedFrom(statement)) == len(clauses)
 }
 
-// splices returns the changes. The other statements go in the same breath, as they may share a block.
-func (e *importEdit) splices(alsoRemoved ...syntax.Node) (splices []provider.Splice) {
+func (e *importEdit) splices() (splices []provider.Splice) {
 	e.placeGuarded()
 	slices.SortStableFunc(e.added, func(a, b addedImport) int { return compareSpecs(a.importSpec, b.importSpec) })
 	merged, placed := map[syntax.Node][]importSpec{}, map[syntax.Node][]importSpec{}
@@ -143,7 +144,7 @@ func (e *importEdit) splices(alsoRemoved ...syntax.Node) (splices []provider.Spl
 			placed[added.place] = append(placed[added.place], added.importSpec)
 		}
 	}
-	removed := slices.Clone(alsoRemoved)
+	removed := slices.Clone(e.leaving)
 	for _, statement := range importsIn(e.root) {
 		switch gone := e.isEmptied(statement); {
 		case gone && placed[statement] != nil:
@@ -334,7 +335,7 @@ func (e *importEdit) placeGuarded() {
 	}
 	for statement := range e.root.Children() {
 		block := statement.Field("consequence")
-		if isTypeCheckingBlock(statement) && !every(slices.Collect(block.Children()), e.isEmptied) {
+		if isTypeCheckingBlock(statement) && !slices.Contains(e.leaving, statement) && !every(slices.Collect(block.Children()), e.isEmptied) {
 			for i, added := range e.added {
 				if added.forTypes {
 					e.added[i] = addedImport{importSpec: added.importSpec, place: block}
@@ -456,6 +457,8 @@ func (e *importEdit) firstImports(text string) provider.Splice {
 		return insertBelow(first, "\n"+text)
 	case !first.Exists():
 		return s.Append(1, provider.Part{Text: text})
+	case slices.Contains(e.leaving, first) && first.Next().Exists() && s.NextLine(fullSpanOf(first).End) < s.LineStart(commentsStart(first.Next())):
+		text = strings.TrimSuffix(text, "\n") // the blank lines after it stay
 	case hasBlock(definitionOf(first)):
 		text += strings.Repeat("\n", blankLinesIn(e.root)-1)
 	}

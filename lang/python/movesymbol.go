@@ -227,6 +227,7 @@ func (t *transfer) importBack(name string) {
 	} else if isListed || len(uses) > 0 {
 		w := &want{file: t.from, target: t.to.Path(), uses: uses, pinned: isListed}
 		w.importSpec = t.specFor(t.from, t.to, name)
+		w.forTypes = every(scopeOf(t.from).Named(name, lexical), func(d *binder.Decl) bool { return isOnlyForTypes(d.Node) })
 		t.wants = append(t.wants, w)
 	}
 	if entries := exportEntries(t.to); isListed && len(entries) > 0 && !slices.Contains(t.exportsOf(t.to).names, name) {
@@ -332,7 +333,7 @@ func (t *transfer) listOwnHazards() {
 // splices returns the edits for the present state of the wants.
 func (t *transfer) splices() (splices []provider.Splice) {
 	at := t.landing()
-	edits := map[syntax.Node]*importEdit{t.from: {query: t.query, root: t.from}, t.to: {query: t.query, root: t.to, limit: at.Start()}}
+	edits := map[syntax.Node]*importEdit{t.from: {query: t.query, root: t.from, leaving: t.statements}, t.to: {query: t.query, root: t.to, limit: at.Start()}}
 	if t.isNew() {
 		edits[t.to].model = t.from
 	}
@@ -356,11 +357,7 @@ func (t *transfer) splices() (splices []provider.Splice) {
 		}
 	}
 	for _, root := range slices.SortedFunc(maps.Keys(edits), func(a, b syntax.Node) int { return cmp.Compare(a.Path(), b.Path()) }) {
-		if root == t.from {
-			splices = append(splices, edits[root].splices(t.statements...)...)
-		} else {
-			splices = append(splices, edits[root].splices()...)
-		}
+		splices = append(splices, edits[root].splices()...)
 	}
 	return append(splices, t.insertion(at, len(edits[t.to].added) > 0))
 }

@@ -180,8 +180,8 @@ func (t *transfer) need(spec importSpec, uses []syntax.Node, files []string, for
 			return
 		}
 		has, present := t.specOf(d.Node), t.throughAliases(t.importedBy(d.Node))
-		isSame := has == spec || present.foreign == wanted.foreign && slices.Equal(present.folders, wanted.folders) && (len(present.decls) > 0) == (len(wanted.decls) > 0) &&
-			every(present.decls, func(d *binder.Decl) bool { return d.In(wanted.decls) })
+		isSame := has == spec || present.foreign == wanted.foreign && slices.Equal(present.folders, wanted.folders) &&
+			present.doubt == "" && slices.EqualFunc(present.decls, wanted.decls, (*binder.Decl).Same)
 		switch {
 		case !isSame:
 			t.object(provider.Conflicting, t.to.Path()+" imports another "+d.Name+", which the moved code would use instead of its own", d.Ident)
@@ -248,7 +248,16 @@ func outermostBody(n syntax.Node) (body syntax.Node) {
 func (q query) isReadAtRunTime(annotation syntax.Node) bool {
 	owner := annotation.Enclosing("function_definition", "class_definition")
 	return owner.Is("class_definition") && (q.opaqueAncestor(declOf(owner)) != nil || q.isModel(declOf(owner)) || strings.Contains(annotation.Text(), "Var")) ||
-		slices.ContainsFunc(decoratorsOf(owner), func(decorator syntax.Node) bool { return q.treatmentBy(decorator) != transparent })
+		slices.ContainsFunc(decoratorsOf(owner), q.mayReadAnnotations)
+}
+
+func (q query) mayReadAnnotations(decorator syntax.Node) bool {
+	functions := q.meaningOfName(calleeOrSelf(decorator)).decls
+	if len(functions) == 0 || !q.isOurs(functions[0].Node) || !isDefinition(functions[0]) {
+		return q.treatmentBy(decorator) != transparent
+	}
+	text := functions[0].Node.Root().Text()
+	return strings.Contains(text, "get_type_hints") || strings.Contains(text, "signature(") || strings.Contains(text, ".__annotations__")
 }
 
 func (t *transfer) canBeLazy(w *want) bool {

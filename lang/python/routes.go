@@ -203,6 +203,7 @@ func (q query) removeRoutes(patch *provider.Patch, routes []provider.Route) (sta
 	}
 	for _, call := range calls {
 		registration, handler := registrationOf(call), handlerOf(call)
+		servesOthers := slices.ContainsFunc(decoratorsOf(handler), func(other syntax.Node) bool { return !goes(other) && q.routesAt(other) != nil })
 		switch {
 		case !goes(call):
 			list := keywordValue(call.Field("arguments"), "methods")
@@ -214,13 +215,12 @@ func (q query) removeRoutes(patch *provider.Patch, routes []provider.Route) (sta
 			patch.Objection = objection(provider.Unsupported, "the registration is part of a larger expression", call)
 		case !registration.Is("decorator"):
 			statements = append(statements, registration.Parent())
-		case isLocal(declOf(handler)) && len(q.usesOf(declOf(handler)).sure) == 0 &&
-			every(decoratorsOf(handler), func(other syntax.Node) bool { return goes(other) || q.routesAt(other) == nil }):
+		case isLocal(declOf(handler)) && len(q.usesOf(declOf(handler)).sure) == 0 && !servesOthers:
 			statements = append(statements, statementOf(handler)) // in an application factory, it is as good as inline
 		default:
 			patch.Splices = append(patch.Splices, sourceOf(call).Delete(provider.Span{Start: registration.Start(), End: call.End()}))
 		}
-		if every(decoratorsOf(handler), func(other syntax.Node) bool { return goes(other) || q.routesAt(other) == nil }) {
+		if !servesOthers {
 			patch.Hazards = append(patch.Hazards, q.endpointHazards(call)...)
 		}
 	}

@@ -29,7 +29,7 @@ func (s *speller) name(importer, place, root string, relative bool) string {
 	parts := strings.FieldsFunc(name, func(r rune) bool { return r == '.' })
 	switch found := s.after.Find(importer, name); {
 	case s.unspellable != nil:
-	case strings.Contains(path.Base(place), ".") && place != "." || !every(parts, isUsableName):
+	case strings.Contains(path.Base(place), ".") && place != "." || len(parts) > 0 && !every(parts, isUsableName):
 		s.unspellable = objection(provider.Conflicting, importer+" would have to import "+place+", which is not a name that Python can import")
 	case found.Place() != place && !slices.Contains(found.Dirs, place) || modules.IsStandard(name):
 		s.unspellable = objection(provider.Conflicting, "in "+importer+", the name "+name+" would not mean "+place+" alone")
