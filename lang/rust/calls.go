@@ -23,7 +23,7 @@ func (s solver) signatureOf(m member, path node) *prototype {
 	for _, argument := range m.env {
 		sig.vars = append(sig.vars, argument.Param)
 	}
-	if m.decl.Kind == provider.Struct || m.decl.Kind == provider.Variant {
+	if m.self != nil && m.self.Decl != nil && (m.decl.Kind == provider.Struct || m.decl.Kind == provider.Variant) {
 		for field := range item.Field("body").Fields("type") {
 			sig.parameters = append(sig.parameters, s.typeAt(field))
 		}
@@ -90,7 +90,7 @@ func (s solver) calleesOf(call node) (signatures []*prototype, found lookup) {
 	for _, m := range found.members {
 		sig := s.signatureOf(m, function)
 		if access.Is("field_expression") {
-			sig.parameters = sig.parameters[1:]
+			sig.parameters = sig.parameters[min(1, len(sig.parameters)):]
 		}
 		signatures = append(signatures, sig)
 	}

@@ -317,7 +317,7 @@ func (s solver) membersFor(m meaning, path node, space binder.Space) (found look
 		switch {
 		case isAssociated(d) || d.Kind == provider.Variant && s.isTypePath(qualifier):
 			return s.associated(name, space)
-		case d.Kind == provider.Variant:
+		case d.Kind == provider.Variant && declOf(ownerOf(d.Node)) != nil:
 			one.self = s.instantiate(declOf(ownerOf(d.Node)), node{})
 		case d.Kind == provider.Struct:
 			one.self = s.instantiate(d, path)

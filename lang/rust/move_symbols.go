@@ -227,6 +227,9 @@ func (m *symbolMove) bringName(token, n node, name string, found meaning) {
 		return
 	}
 	origins := []origin{{prefix: "std::result", clause: "Result"}}
+	if spells(m.to.crate, "no_std") {
+		origins[0].prefix = "core::result"
+	}
 	if !isPrelude {
 		origins = m.originsOf(m.source, name, m.to, map[node]bool{})
 	} else if name != "Result" {
