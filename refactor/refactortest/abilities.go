@@ -24,7 +24,20 @@ func (s survey) checkAbilities(ctx context.Context, analysis provider.Analysis) 
 	if router, ok := analysis.(provider.Router); ok {
 		failures = append(failures, s.checkRouter(ctx, router))
 	}
+	if tester, ok := analysis.(provider.Tester); ok {
+		failures = append(failures, s.checkTester(ctx, tester))
+	}
 	return errors.Join(failures...)
+}
+
+func (s survey) checkTester(ctx context.Context, tester provider.Tester) error {
+	statements, err := tester.Statements(ctx, s.file.Path())
+	for _, statement := range statements {
+		if slices.ContainsFunc(statement.Tokens, func(token provider.Span) bool { return !s.fits(token) }) {
+			return fmt.Errorf("the statement %+v does not lie in the file", statement)
+		}
+	}
+	return err
 }
 
 func (s survey) checkLexer(ctx context.Context, lexer provider.Lexer) error {

@@ -81,6 +81,15 @@ func (a *Analysis) open(ctx context.Context, path string) (*syntax.Tree, error) 
 	return a.parse(ctx, file)
 }
 
+// RootOf returns the root of the file at a path, or why it has none.
+func (a *Analysis) RootOf(ctx context.Context, path string) (syntax.Node, error) {
+	tree, err := a.open(ctx, path)
+	if err != nil {
+		return syntax.Node{}, err
+	}
+	return tree.Root(), nil
+}
+
 // References implements [provider.Analysis].
 func (a *Analysis) References(ctx context.Context, query provider.Query) ([]provider.Reference, error) {
 	tree, err := a.open(ctx, query.Path)

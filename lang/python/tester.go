@@ -1,0 +1,24 @@
+package python
+
+import (
+	"context"
+
+	"github.com/tenon-refactor/tenon/lang/python/internal/testrun"
+	"github.com/tenon-refactor/tenon/provider"
+)
+
+var _ provider.Tester = (*analysis)(nil)
+
+// Statements implements [provider.Tester].
+func (a *analysis) Statements(ctx context.Context, path string) ([]provider.Statement, error) {
+	root, err := a.RootOf(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return testrun.Statements(root), nil
+}
+
+// Suites implements [provider.Tester].
+func (a *analysis) Suites(ctx context.Context, command string) ([]provider.Suite, error) {
+	return testrun.Suites(a.NewTask(ctx), command), ctx.Err()
+}
