@@ -139,9 +139,8 @@ func TestEveryKindOfChange(t *testing.T) {
 }
 
 func TestContractParses(t *testing.T) {
-	var doc document
-	if err := json.Unmarshal(refactorTools, &doc); err != nil || len(Tools()) != len(doc.Tools) || len(doc.Tools) == 0 {
-		t.Fatalf("%d tools: %v", len(doc.Tools), err)
+	if err := errors.Join(json.Unmarshal(refactorTools, new(document)), json.Unmarshal(verifyTools, new(document))); err != nil || len(Tools()) != 13 {
+		t.Fatalf("%d tools: %v", len(Tools()), err)
 	}
 }
 

@@ -38,7 +38,8 @@ type Tool struct {
 	// Profiles are the sets of tools that it belongs to.
 	Profiles    []string `json:"profiles"`
 	Description string   `json:"description"`
-	// Writes reports whether a call can change the repository.
+	// Writes reports whether a call can change the repository, and Runs whether it runs the project's code.
+	Runs        bool            `json:"runs"`
 	Writes      bool            `json:"writes"`
 	InputSchema json.RawMessage `json:"inputSchema"`
 	// Statuses are all that its answers can have.
@@ -48,6 +49,9 @@ type Tool struct {
 //go:embed refactor-tools.v1.json
 var refactorTools []byte
 
+//go:embed verify-tools.v1.json
+var verifyTools []byte
+
 type document struct {
 	// CommonArguments are taken by every tool, but left out of the schemas to save tokens.
 	CommonArguments json.RawMessage   `json:"commonArguments"`
@@ -56,7 +60,10 @@ type document struct {
 }
 
 var parsed = sync.OnceValue(func() (doc document) {
-	_ = json.Unmarshal(refactorTools, &doc) // a test parses the same bytes
+	var verify document
+	// A test parses the same bytes.
+	_, _ = json.Unmarshal(refactorTools, &doc), json.Unmarshal(verifyTools, &verify)
+	doc.Tools = append(doc.Tools, verify.Tools...)
 	return doc
 })
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -18,13 +19,18 @@ import (
 
 // Options choose the tools and how they answer.
 type Options struct {
-	// Profiles are the sets of tools to add. None means "refactor".
+	// Profiles are the sets of tools to add. They are "refactor", which is the default,
+	// "rename" and "verify".
 	Profiles []string
 	// Prefix goes before each tool's name.
 	Prefix string
 	// Text makes output_format default to "text", a bounded answer for a model's
 	// eyes, instead of "json", which has the whole plan.
 	Text bool
+	// TestTimeout bounds each run of the tests by verify_change. Zero means ten minutes.
+	TestTimeout time.Duration
+	// TestEnv names variables that the tests get although they look like secrets.
+	TestEnv []string
 }
 
 // AddTools adds the chosen tools, which work on workspace and the folders under
@@ -35,11 +41,15 @@ func AddTools(server *mcp.Server, workspace *refactor.Workspace, options Options
 		return err
 	}
 	for _, tool := range tools {
-		h := &handler{tool: tool, run: runners[tool.Name], workspace: workspace, text: options.Text}
+		h := &handler{tool: tool, run: runners[tool.Name], workspace: workspace, options: options}
+		handle := h.handle
+		if tool.Name == "verify_change" {
+			handle = h.verifyChange
+		}
 		server.AddTool(&mcp.Tool{
 			Name: options.Prefix + tool.Name, Description: tool.Description, InputSchema: tool.InputSchema,
-			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: !tool.Writes, OpenWorldHint: new(false)},
-		}, h.handle)
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: !tool.Writes && !tool.Runs, OpenWorldHint: new(tool.Runs)},
+		}, handle)
 	}
 	return nil
 }
@@ -86,7 +96,7 @@ type handler struct {
 	tool      contract.Tool
 	run       runner
 	workspace *refactor.Workspace
-	text      bool
+	options   Options
 }
 
 func (h *handler) handle(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
@@ -102,7 +112,7 @@ func (h *handler) handle(ctx context.Context, request *mcp.CallToolRequest) (*mc
 	if workspace != nil {
 		head.Repository = workspace.Root()
 	}
-	asText := args.OutputFormat == "text" || h.text && args.OutputFormat != "json"
+	asText := args.OutputFormat == "text" || h.options.Text && args.OutputFormat != "json"
 	if asText {
 		answer.Shorten(result)
 	}

@@ -125,40 +125,59 @@ func (v *view) checkSyntax(ctx context.Context, plan *Plan) error {
 	return err
 }
 
-// writes returns what a valid plan does to each path.
-func (p *Plan) writes() []txn.Change {
-	contents := map[string][]byte{}
-	changes := map[string]txn.Change{}
-	for path, file := range p.sources {
-		hash := file.Hash()
-		contents[path], changes[path] = file.Bytes(), txn.Change{Path: path, Before: &hash, Remove: true}
-	}
-	write := func(path, movedFrom string, content []byte) {
-		changes[path] = txn.Change{Path: path, Before: changes[path].Before, Content: content, MovedFrom: movedFrom}
-	}
+// A Result is what a plan makes of one file. From is empty for a file that it
+// creates, and To for one that it deletes.
+type Result struct {
+	From, To string
+	Content  []byte
+}
+
+// Results returns the files as the plan would leave them. It needs a plan as a
+// workspace made it, or as [Workspace.Pending] returns it.
+func (p *Plan) Results() (results []Result) {
+	edits, destinations := map[string]FileEdits{}, map[string]string{}
 	for _, file := range p.Files {
-		contents[file.Path] = file.apply(contents[file.Path])
-		if !slices.ContainsFunc(p.Moves, func(m Move) bool { return m.From == file.Path }) {
-			write(file.Path, "", contents[file.Path])
-		}
+		edits[file.Path], destinations[file.Path] = file, file.Path
 	}
 	for _, move := range p.Moves {
-		write(move.To, move.From, contents[move.From])
+		destinations[move.From] = move.To
+	}
+	for _, path := range slices.Sorted(maps.Keys(p.sources)) {
+		result := Result{From: path, To: destinations[path]}
+		if result.To != "" {
+			result.Content = edits[path].apply(p.sources[path].Bytes())
+		}
+		results = append(results, result)
 	}
 	for _, create := range p.Creates {
-		write(create.Path, "", []byte(create.Content))
+		results = append(results, Result{To: create.Path, Content: []byte(create.Content)})
 	}
-	sorted := make([]txn.Change, 0, len(changes))
+	return results
+}
+
+// writes returns what a valid plan does to each path.
+func (p *Plan) writes() (writes []txn.Change) {
+	changes := map[string]txn.Change{}
+	for path, file := range p.sources {
+		changes[path] = txn.Change{Path: path, Before: new(file.Hash()), Remove: true}
+	}
+	for _, result := range p.Results() {
+		if result.To != "" {
+			changes[result.To] = txn.Change{Path: result.To, Before: changes[result.To].Before, Content: result.Content, MovedFrom: result.From}
+		}
+	}
 	for _, path := range slices.Sorted(maps.Keys(changes)) {
-		sorted = append(sorted, changes[path])
+		writes = append(writes, changes[path])
 	}
-	return sorted
+	return writes
 }
 
 func (f FileEdits) apply(original []byte) []byte {
 	result, at := make([]byte, 0, len(original)), 0
 	for _, edit := range f.sorted() {
-		result, at = append(append(result, original[at:edit.Start]...), edit.After...), edit.End
+		if at <= edit.Start && edit.Start <= edit.End && edit.End <= len(original) { // Preview refuses any other
+			result, at = append(append(result, original[at:edit.Start]...), edit.After...), edit.End
+		}
 	}
 	return append(result, original[at:]...)
 }

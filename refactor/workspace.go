@@ -162,3 +162,11 @@ func planned(snapshot *provider.Snapshot, path string) (*provider.File, error) {
 	}
 	return file, nil
 }
+
+// Snapshot looks at the repository, for a tool that asks providers questions of its own.
+func (w *Workspace) Snapshot(ctx context.Context) (*provider.Snapshot, error) {
+	return reading(ctx, w, func(v *view) (*provider.Snapshot, error) { return v.Snapshot, nil })
+}
+
+// Providers returns the workspace's languages. Where two own a file, the first has it.
+func (w *Workspace) Providers() []provider.Provider { return slices.Clone(w.shared.providers) }

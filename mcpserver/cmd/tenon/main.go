@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -15,6 +15,7 @@ import (
 	_ "github.com/tenon-refactor/tenon/lang/all"
 	"github.com/tenon-refactor/tenon/mcpserver/internal/answer"
 	"github.com/tenon-refactor/tenon/refactor"
+	"github.com/tenon-refactor/tenon/refactor/verify"
 )
 
 const (
@@ -38,6 +39,9 @@ type app struct {
 	asJSON  bool
 	write   bool
 	oracles oracleFlags
+	// verifies asks for a verdict on a plan, and tests says how to reach one.
+	verifies bool
+	tests    verify.Request
 }
 
 // An exit is an error that has been reported already.
@@ -53,7 +57,7 @@ func run(ctx context.Context, args []string) int {
 		Long: "Tenon plans byte-exact edits, lists every occurrence that it could not prove,\n" +
 			"and writes only on request, in a transaction that survives a crash.\n\n" +
 			"Exit status: 0 success, 1 refused, 2 misuse, 3 failure.",
-		Version:       version(),
+		Version:       answer.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -65,7 +69,7 @@ func run(ctx context.Context, args []string) int {
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "work on the repository in `DIR`")
 	root.AddCommand(a.renameCommand(), a.signatureCommand(), a.editCommand(), a.replaceCommand(), a.importsCommand(),
 		a.moveFileCommand(), a.moveSymbolCommand(), a.readinessCommand(), a.deleteCommand(),
-		a.undoCommand(), a.historyCommand(), a.recoverCommand(),
+		a.verifyCommand(), a.undoCommand(), a.historyCommand(), a.recoverCommand(),
 		a.mcpCommand(), a.listToolsCommand(), a.toolCommand())
 	root.SetArgs(args)
 
@@ -78,11 +82,12 @@ func run(ctx context.Context, args []string) int {
 	return int(status)
 }
 
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
+// enter goes on to a folder, from the one that -C gave.
+func (a *app) enter(dir string) {
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(a.dir, dir)
 	}
-	return "0.1.0"
+	a.dir = dir
 }
 
 // open opens the workspace. One variable closes the gate whatever else asks for it.
@@ -106,8 +111,8 @@ func (a *app) working(cmd *cobra.Command, symbol string, writes bool, work func(
 		defer workspace.Close()
 		err = work(cmd.Context(), workspace)
 	}
-	if err == nil {
-		return nil
+	if reported := exit(0); err == nil || errors.As(err, &reported) {
+		return err
 	}
 	refusal := answer.AsRefusal(err)
 	if refusal.Status == refactor.StatusWriteGateClosed {

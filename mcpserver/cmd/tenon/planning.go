@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/mcpserver/internal/answer"
 	"github.com/tenon-refactor/tenon/refactor"
+	"github.com/tenon-refactor/tenon/refactor/verify"
 )
 
 // An outcome is what a command planned, and how to tell of it.
@@ -31,6 +32,8 @@ type planner func(ctx context.Context, w *refactor.Workspace, args []string) (ou
 // planning makes a command print its plan, and write it with --write.
 func (a *app) planning(cmd *cobra.Command, plan planner) *cobra.Command {
 	cmd.Flags().BoolVar(&a.write, "write", false, "apply the change")
+	cmd.Flags().BoolVar(&a.verifies, "verify", false, "run the tests on a copy first; with --write, apply the change unless it is UNSAFE")
+	a.commandFlag(cmd)
 	return a.reporting(cmd, plan)
 }
 
@@ -48,26 +51,36 @@ func (a *app) reporting(cmd *cobra.Command, plan planner) *cobra.Command {
 	return cmd
 }
 
-// conclude previews a plan, writes it if asked to, and prints the outcome.
+// conclude previews a plan, verifies and writes it if asked to, and prints the outcome.
 func (a *app) conclude(ctx context.Context, w *refactor.Workspace, o outcome) (err error) {
 	var token refactor.Token
+	var report *verify.Report
 	var receipt *refactor.Receipt
 	if o.plan != nil {
-		if token, err = w.Preview(ctx, o.plan); err == nil && a.write {
-			receipt, err = w.Apply(ctx, token)
+		token, err = w.Preview(ctx, o.plan)
+	}
+	if err == nil && o.plan != nil && a.verifies {
+		if report, err = a.verify(ctx, w, token); err == nil && report.Verdict == verify.Unsafe {
+			return a.printReport(w, report)
 		}
+	}
+	if err == nil && o.plan != nil && a.write {
+		receipt, err = w.Apply(ctx, token)
 	}
 	switch {
 	case err != nil:
 		return err
 	case a.asJSON && receipt != nil:
-		return printAnswer(w, answer.Applied(receipt))
+		return printAnswer(w, answer.Applied(receipt), report)
 	case a.asJSON:
 		result, err := o.answer(token)
 		if err != nil {
 			return err
 		}
-		return printAnswer(w, result)
+		return printAnswer(w, result, report)
+	case report != nil:
+		o.notes = append(o.notes, reportLines(report)...)
+		fallthrough
 	case o.plan != nil:
 		o.plan.Warnings = token.Warnings
 		return printPlan(o.plan, o.notes, receipt)
@@ -78,7 +91,8 @@ func (a *app) conclude(ctx context.Context, w *refactor.Workspace, o outcome) (e
 	return nil
 }
 
-func printAnswer(w *refactor.Workspace, result answer.Answer) error {
+func printAnswer(w *refactor.Workspace, result answer.Answer, report *verify.Report) error {
+	result.Head().Verification = report
 	result.Head().Next, result.Head().Repository = "", w.Root() // the next steps are those of MCP
 	return printJSON(result)
 }

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/tenon-refactor/tenon/mcpserver"
+	"github.com/tenon-refactor/tenon/mcpserver/internal/answer"
 	"github.com/tenon-refactor/tenon/refactor"
 )
 
@@ -26,7 +26,8 @@ type serverFlags struct {
 func (a *app) addServerFlags(cmd *cobra.Command) *serverFlags {
 	f := new(serverFlags)
 	a.oracles.addTo(cmd)
-	cmd.Flags().StringSliceVar(&f.profiles, "profile", []string{"refactor"}, "the sets of tools to offer: refactor, rename")
+	a.testFlags(cmd)
+	cmd.Flags().StringSliceVar(&f.profiles, "profile", []string{"refactor"}, "the sets of tools to offer: refactor, rename, verify")
 	cmd.Flags().StringVar(&f.output, "output", "json", "the default output_format: json, or text for a model's eyes")
 	cmd.Flags().BoolVar(&f.retarget, "allow-retarget", false, "let a call choose a repository outside DIR")
 	return f
@@ -37,11 +38,7 @@ func (a *app) serving(f *serverFlags, dir string, work func(*mcp.Server) error) 
 	if f.output != "json" && f.output != "text" {
 		return fmt.Errorf("--output is json or text, not %q", f.output)
 	}
-	if filepath.IsAbs(dir) {
-		a.dir = dir
-	} else {
-		a.dir = filepath.Join(a.dir, dir)
-	}
+	a.enter(dir)
 	var options []refactor.Option
 	if f.retarget {
 		options = append(options, refactor.AllowRetarget())
@@ -51,9 +48,10 @@ func (a *app) serving(f *serverFlags, dir string, work func(*mcp.Server) error) 
 		return err
 	}
 	defer workspace.Close()
-	server := mcp.NewServer(&mcp.Implementation{Name: "tenon", Version: version()},
+	server := mcp.NewServer(&mcp.Implementation{Name: "tenon", Version: answer.Version()},
 		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
-	if err := mcpserver.AddTools(server, workspace, mcpserver.Options{Profiles: f.profiles, Text: f.output == "text"}); err != nil {
+	tools := mcpserver.Options{Profiles: f.profiles, Text: f.output == "text", TestTimeout: a.tests.Timeout, TestEnv: a.tests.KeepEnv}
+	if err := mcpserver.AddTools(server, workspace, tools); err != nil {
 		return err
 	}
 	return work(server)

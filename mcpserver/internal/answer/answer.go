@@ -11,6 +11,7 @@ import (
 	"github.com/tenon-refactor/tenon/contract"
 	"github.com/tenon-refactor/tenon/provider"
 	"github.com/tenon-refactor/tenon/refactor"
+	"github.com/tenon-refactor/tenon/refactor/verify"
 )
 
 // An Answer is one tool's result.
@@ -26,6 +27,8 @@ type Header struct {
 	Reason     string          `json:"reason,omitempty"`
 	Next       string          `json:"next,omitempty"`
 	Repository string          `json:"repository,omitempty"`
+	// Verification is there where the shell was given --verify.
+	Verification *verify.Report `json:"verification,omitempty"`
 	// Omitted counts what a text answer left out.
 	Omitted Omitted `json:"omitted,omitzero"`
 }

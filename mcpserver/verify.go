@@ -1,0 +1,62 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/tenon-refactor/tenon/mcpserver/internal/answer"
+	"github.com/tenon-refactor/tenon/refactor/verify"
+)
+
+// verifyChange answers with a report, or with an error in plain text: a change that
+// cannot be tried has no verdict.
+func (h *handler) verifyChange(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	encoded, err := h.verified(ctx, request)
+	if err != nil {
+		text := "verify_change failed: " + answer.AsRefusal(err).Reason
+		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil
+	}
+	reply := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(encoded)}}}
+	if !h.options.Text {
+		reply.StructuredContent = json.RawMessage(encoded)
+	}
+	return reply, nil
+}
+
+func (h *handler) verified(ctx context.Context, request *mcp.CallToolRequest) ([]byte, error) {
+	args := new(arguments)
+	if err := args.decode(h.tool, request.Params.Arguments); err != nil {
+		return nil, err
+	}
+	args.Repository = cmp.Or(args.RepoRoot, args.Repository)
+	workspace, err := h.choose(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	change := verify.Request{
+		Diff: args.UnifiedDiff, Token: args.token(), Command: args.TestCmd, Untrusted: args.Trusted != nil && !*args.Trusted,
+		Timeout: h.options.TestTimeout, KeepEnv: h.options.TestEnv, Progress: progress(ctx, request),
+	}
+	for _, edit := range args.Edits {
+		change.Edits = append(change.Edits, verify.Edit{Path: edit.Path, Content: edit.NewContent})
+	}
+	report, err := verify.Change(ctx, workspace, change)
+	if err != nil {
+		return nil, err
+	}
+	return answer.Marshal(answer.Verification{Report: report, EngineVersion: answer.Version(), Repository: workspace.Root()}, !h.options.Text)
+}
+
+// progress returns a function that tells the client of each stage, if it asked to be told.
+func progress(ctx context.Context, request *mcp.CallToolRequest) func(string) {
+	token, stages := request.Params.GetProgressToken(), 0.0
+	return func(stage string) {
+		if stages++; token != nil {
+			// The answer matters more than the news.
+			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: stages, Message: stage})
+		}
+	}
+}
