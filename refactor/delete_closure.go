@@ -233,13 +233,26 @@ func (c *closure) takeFile(ctx context.Context, name string) error {
 		return err
 	}
 	c.items = append(c.items, d)
-	for _, symbol := range v.outline(ctx, path) {
-		// A method may be declared apart from its type.
+	outline := v.outline(ctx, path)
+	for _, symbol := range outline {
+		// A method may be declared apart from its type. If that goes too, its uses speak for both.
 		around, _ := v.enclosing(ctx, provider.Location{Path: path, Span: provider.Span{Start: symbol.Extent.Start - 1, End: symbol.Extent.End}})
-		if symbol.Container == "" && symbol.Kind != provider.Parameter && symbol.Kind != provider.TypeParameter || symbol.Kind == provider.Method && around.Name == "" {
-			if _, err := c.take(ctx, symbol, DeletedContained); err != nil {
-				return err
-			}
+		leavesType := symbol.Kind == provider.Method && around.Name == "" &&
+			!slices.ContainsFunc(outline, func(s provider.Symbol) bool {
+				return s.Container == "" && s.Name == symbol.Container && s.Kind != provider.Alias
+			})
+		if !leavesType && (symbol.Container != "" || symbol.Kind == provider.Parameter || symbol.Kind == provider.TypeParameter) {
+			continue
+		}
+		taken, err := c.take(ctx, symbol, DeletedContained)
+		if err != nil {
+			return err
+		}
+		if leavesType && slices.ContainsFunc(taken.usage.Members, func(s provider.Symbol) bool { return s.ID.Path != path }) {
+			c.hazards = append(c.hazards, provider.Hazard{
+				Location: provider.Location{Path: path, Span: symbol.Extent}, Doubt: provider.BrokenReference,
+				Reason: symbol.Container + " stays, and may need " + symbol.Name + " to match a declaration in another file",
+			})
 		}
 	}
 	return nil

@@ -64,6 +64,11 @@ func (f *family) join(ctx context.Context) {
 		f.checkOtherFiles(ctx)
 	}
 	for _, n := range f.members {
+		if n.Name == "main" && prescribed(n) != "" && !n.src.isScript {
+			for _, h := range keep(f.importable(n.src.dir), func(h *header) bool { return h != n.src.header }) {
+				f.warn(provider.Location{Path: h.path}, provider.ImplicitProtocol, "this file is part of a program, which needs main")
+			}
+		}
 		if f.checkProtocol(n); n.form == member {
 			f.checkComputedAccess(ctx, n)
 		}

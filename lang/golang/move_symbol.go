@@ -106,7 +106,7 @@ func (r *relocation) naturalName(dir string) string {
 func (r *relocation) take(n *name, to *landing) {
 	chunks := []*chunk{n.chunk}
 	if n.keyword == token.CONST && slices.ContainsFunc(n.group.Specs, countsPosition) {
-		chunks = n.chunk.siblings()
+		chunks = n.groupMates()
 	}
 	for _, method := range r.methodsOf(n) {
 		if method.src == n.src || to.home != n.src.home() && platform.Equivalent(method.src.rule, n.src.rule) && method.src.isTest == n.src.isTest {
@@ -176,7 +176,7 @@ func (r *relocation) lift(to *landing) (parts []provider.Part) {
 	})
 	for _, c := range r.moved {
 		node := c.node
-		if c.group != nil && !slices.ContainsFunc(c.siblings(), func(other *chunk) bool { return r.landings[other] != to }) {
+		if c.group != nil && !slices.ContainsFunc(c.groupMates(), func(other *chunk) bool { return r.landings[other] != to }) {
 			node = c.group
 		}
 		if lifted[node] {

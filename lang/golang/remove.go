@@ -111,7 +111,7 @@ func (p *patcher) removeDeclarations(doomed []*name) {
 		}
 		seen[n.extent] = true
 		switch isSpec := n.extent == n.node && n.group != nil; {
-		case isSpec && !slices.ContainsFunc(n.chunk.siblings(), not(specGoes)):
+		case isSpec && !slices.ContainsFunc(n.groupMates(), not(specGoes)):
 			p.remove(n.src, n.src.commented(n.group))
 		case isSpec && (n.holdsPosition() || n.keyword == token.CONST && countsPosition(n.extent.(ast.Spec)) && len(n.namesBeside()) > 1):
 			p.blank(n.src, keep(n.namesBeside(), goes))
@@ -138,8 +138,8 @@ func commentOf(n *name) provider.Span {
 
 func not[T any](test func(T) bool) func(T) bool { return func(item T) bool { return !test(item) } }
 
-// siblings returns the chunks of c's group, c among them.
-func (c *chunk) siblings() []*chunk {
+// groupMates returns the chunks of c's group, c among them.
+func (c *chunk) groupMates() []*chunk {
 	return keep(c.src.chunks, func(other *chunk) bool { return other == c || c.group != nil && other.group == c.group })
 }
 
