@@ -13,6 +13,8 @@ import (
 const (
 	wholeNamespace = "*"
 	wholeRequired  = "="
+	// nothing is taken by an import that is there to run its module.
+	nothing = ""
 )
 
 // An imported is one name that is taken from a module, whatever the syntax.

@@ -64,7 +64,7 @@ func runsCode(root node) bool {
 		}
 		owner, _, _ := strings.Cut(statement.Child(0).Field("left").Text(), ".")
 		buildsOwn := owner == "module" || owner == "exports" || slices.ContainsFunc(scopes.Of(root).Named(owner, valueSpace), takesAssignedMembers)
-		if !buildsOwn && hasEffects(statement) {
+		if !buildsOwn && hasEffects(statement) && !strings.Contains(statement.Field("condition").Text(), "require.main") {
 			return true
 		}
 	}

@@ -106,6 +106,10 @@ func (a *analysis) Extent(ctx context.Context, id provider.SymbolID) (*provider.
 	for after := unit.Next(); isOverloadOf(after, d) || after.Is("decorator") && isOverloadOf(after.Next(), d); after = after.Next() {
 		e.Group.End = extentOf(after).End
 	}
+	// The name of an overloaded function selects its first overload, which so stands for them all.
+	if e.Group.Start == e.Comments && hasSignature(d.Node) && !isFunction(d.Node) && isOverloadOf(unit.Next(), d) {
+		e.End = e.Group.End
+	}
 	return &e, nil
 }
 

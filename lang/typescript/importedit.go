@@ -51,7 +51,9 @@ func (e *importEdit) drop(entry node) {
 }
 
 func (e *importEdit) add(w wish) {
-	if !slices.ContainsFunc(e.wishes, func(other wish) bool { return other.local == w.local && other.passesOn == w.passesOn }) {
+	if !slices.ContainsFunc(e.wishes, func(other wish) bool {
+		return other.local == w.local && other.passesOn == w.passesOn && (w.name != nothing || other.specifier == w.specifier)
+	}) {
 		e.wishes = append(e.wishes, w)
 	}
 }
@@ -129,7 +131,7 @@ func (e *importEdit) hostOf(w wish) node {
 }
 
 func (w imported) isNamed() bool {
-	return w.name != wholeNamespace && w.name != wholeRequired && (w.name != "default" || w.passesOn)
+	return w.name != nothing && w.name != wholeNamespace && w.name != wholeRequired && (w.name != "default" || w.passesOn)
 }
 
 // retarget finds the statements that need only another specifier.
@@ -213,6 +215,9 @@ func (e *importEdit) remove(holder node) provider.Splice {
 func (e *importEdit) needsLoading(b binding, holder node) bool {
 	isWhole := slices.Contains(e.dropped, holder) && (b.entry != holder || len(e.topLevelUses(e.root, b.local)) > 0)
 	if isWhole || b.statement.HasToken("type") || e.erasesImports(e.root) && !isVariables(b.statement) {
+		return false
+	}
+	if slices.ContainsFunc(e.wishes, func(w wish) bool { return w.specifier == b.specifier }) {
 		return false
 	}
 	targets := e.modules.Locate(e.root.Path(), b.specifier)
@@ -372,6 +377,10 @@ func (e *importEdit) statementText(wishes []wish) string {
 		clause = w.local
 	}
 	switch {
+	case w.name == nothing && e.commonJS:
+		return "require(" + quoted + ")" + s.semicolon
+	case w.name == nothing:
+		return keyword + quoted + s.semicolon
 	case e.commonJS && w.name == "default":
 		return "const " + clause + " = require(" + quoted + ").default" + s.semicolon
 	case e.commonJS || isVariables(w.origin.statement):

@@ -2,6 +2,7 @@ package typescript
 
 import (
 	"context"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -228,24 +229,37 @@ func (m *fileMove) resembles(specifier string) bool {
 
 // checkComputed lists a computed specifier that may name a file which moves, or that moves itself.
 func (m *fileMove) checkComputed(name string, l link) {
-	dir, newDir := path.Dir(name), path.Dir(m.newPath(name))
-	start := strings.TrimSuffix(path.Join(dir, l.text+"_"), "_")
-	if folder := path.Dir(start + "_"); modules.IsRelative(l.text) && modules.Relative(dir, folder) != modules.Relative(newDir, m.newPath(folder)) || l.text == "" && dir != newDir {
-		m.doubt(provider.Location{Path: name, Span: l.Span}, "the path is computed, and would start from or lead to another folder")
+	at, dir, newDir := provider.Location{Path: name, Span: l.Span}, path.Dir(name), path.Dir(m.newPath(name))
+	shifts := func(target string) bool {
+		return modules.Relative(dir, target) != modules.Relative(newDir, m.newPath(target))
+	}
+	if modules.IsRelative(l.text) && shifts(path.Dir(path.Join(dir, l.text+"_"))) || l.text == "" && dir != newDir {
+		m.doubt(at, "the path is computed, and would start from or lead to another folder")
 		return
 	}
-	for from, to := range m.moved {
-		reaches := modules.IsRelative(l.text) && (strings.HasPrefix(from, start) || strings.TrimSuffix(from, path.Ext(from)) == strings.TrimSuffix(start, path.Ext(start))) ||
-			!modules.IsRelative(l.text) && from != name && (l.text == "" && m.hasStringWith(l.at.Root(), stemOf(from)) || strings.Contains(l.text, "/") && strings.Contains("/"+from, l.text[strings.Index(l.text, "/"):]))
-		if reaches && modules.Relative(dir, from) != modules.Relative(newDir, to) {
-			m.doubt(provider.Location{Path: name, Span: l.Span}, "the path is computed, and may name %s", from)
+	for _, from := range slices.Sorted(maps.Keys(m.moved)) {
+		if from != name && shifts(from) && m.mayReach(name, l, from) {
+			m.doubt(at, "the path is computed, and may name %s", from)
 			return
 		}
 	}
 }
 
+// mayReach reports whether what is known of a computed specifier fits a file.
+func (r *resolver) mayReach(name string, l link, target string) bool {
+	bare := func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+	_, afterAlias, isPath := strings.Cut(l.text, "/")
+	switch start := strings.TrimSuffix(path.Join(path.Dir(name), l.text+"_"), "_"); {
+	case modules.IsRelative(l.text):
+		return strings.HasPrefix(target, start) || bare(target) == bare(start)
+	case isPath:
+		return strings.Contains("/"+target, "/"+afterAlias)
+	}
+	return l.text == "" && hasStringWith(l.at.Root(), stemOf(target))
+}
+
 // hasStringWith reports whether a string that is no link holds a word.
-func (r *resolver) hasStringWith(root node, word string) bool {
+func hasStringWith(root node, word string) bool {
 	return slices.ContainsFunc(root.File().Find(word), func(hit provider.Span) bool {
 		return root.At(hit.Start).Is("string_fragment") && !isInLink(root.At(hit.Start))
 	})

@@ -56,6 +56,7 @@ func (r *resolver) specifierFor(after *modules.Resolver, root node, target strin
 			return b.specifier, true
 		}
 	}
+	given := len(models)
 	for _, file := range append([]node{root}, like...) {
 		for _, b := range bindingsOf(file) {
 			if targets := r.modules.Locate(file.Path(), b.specifier); targets != nil && r.Listed(targets[0]) && r.Owns(targets[0]) && r.modules.SamePackage(file.Path(), targets[0]) {
@@ -67,8 +68,10 @@ func (r *resolver) specifierFor(after *modules.Resolver, root node, target strin
 	if r.modules.NeedsExtensions(root.Path()) {
 		plain.Specifier += ".js"
 	}
-	for _, model := range append(models, plain) {
-		if specifier, ok := after.Spell(root.Path(), target, model); ok && (!modules.IsRelative(specifier) || after.SamePackage(root.Path(), target) || model != plain && len(models) > 0 && model == models[0]) {
+	for i, model := range append(models, plain) {
+		// A relative path leads into another package only where one did before.
+		specifier, ok := after.Spell(root.Path(), target, model)
+		if ok && (i < given || !modules.IsRelative(specifier) || after.SamePackage(root.Path(), target)) {
 			return specifier, true
 		}
 	}
@@ -123,6 +126,8 @@ func (m *symbolMove) supplyNeeds() error {
 	for _, l := range linksOf(m.from) {
 		if m.moves(l.at) {
 			m.carryLink(l)
+		} else if isBareImport(l) && slices.ContainsFunc(m.declarations(), func(d *decl) bool { return !isTypeName(m.from, d.Name) }) {
+			m.carryBareImport(l)
 		}
 	}
 	for _, unit := range m.units {
@@ -253,6 +258,18 @@ func (m *symbolMove) checkWrites(d *decl, remote []node) {
 	}
 	if writes := slices.DeleteFunc(slices.Clone(remote), func(use node) bool { return !isAssigned(use) }); len(writes) > 0 {
 		m.object(provider.Conflicting, writes, "%s is assigned here, and an import of it could not be; move it together with the code that uses it", d.Name)
+	}
+}
+
+func isBareImport(l link) bool {
+	return l.at.Is("import_statement") && l.at.Child(0).Is("string") || callee(l.at).Text() == "require" && l.at.Parent().Parent().Is("program") && l.at.Parent().Is("expression_statement")
+}
+
+// carryBareImport has the target load what the source loads for its effect, since the moved code may rely on that.
+func (m *symbolMove) carryBareImport(l link) {
+	specifier, ok := m.respecify(m.after, m.from.Path(), m.to, l.text)
+	if ok && !m.leadsTo(m.from, l.text, m.to.Path()) && !slices.ContainsFunc(linksOf(m.to), func(own link) bool { return own.text == specifier }) {
+		m.edit(m.to).add(wish{imported: imported{specifier: specifier}})
 	}
 }
 

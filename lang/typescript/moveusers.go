@@ -251,11 +251,33 @@ func (m *symbolMove) retargetLoader(l link) {
 		for _, b := range own {
 			m.retargetBinding(b, specifier)
 		}
+		m.keepLoading(l, own)
 	case l.at.HasToken("*"):
 		m.retargetBarrel(l.at, specifier)
 	case !l.at.Is("import_statement"):
 		m.retargetInline(l, specifier)
 	}
+}
+
+// keepLoading goes on running the source's own code for a file that takes nothing from it any more.
+func (m *symbolMove) keepLoading(l link, own []binding) {
+	root := l.at.Root()
+	loadsSource := func(w wish) bool { return !w.typeOnly && m.leadsTo(m.to, w.specifier, m.from.Path()) }
+	if root == m.to || !runsCode(m.from) || !m.loadsAtOnce(l) || slices.ContainsFunc(m.edit(m.to).wishes, loadsSource) {
+		return
+	}
+	stays := func(name string) bool { return m.exports[name].name == "" }
+	for _, b := range own {
+		if b.name != wholeNamespace && b.name != wholeRequired && stays(b.name) {
+			return
+		}
+		for _, use := range m.topLevelUses(root, b.local) {
+			if _, key := accessed(use.Parent()); stays(b.name) && stays(key.Text()) {
+				return
+			}
+		}
+	}
+	m.edit(root).add(wish{imported{specifier: l.text}, binding{statement: own[0].statement}})
 }
 
 func (m *symbolMove) retargetBinding(b binding, specifier string) {

@@ -1,7 +1,6 @@
 package typescript
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"regexp"
@@ -27,7 +26,7 @@ var (
 // Routes implements [provider.Router], for Express and Fastify.
 func (a *analysis) Routes(ctx context.Context, path string) (routes []provider.Route, err error) {
 	file, err := a.resolver(ctx).Read(path)
-	if err != nil || !bytes.Contains(file.Bytes(), []byte("/")) || !mayRegister().Match(file.Bytes()) {
+	if err != nil || !mayRegister().Match(file.Bytes()) {
 		return nil, err
 	}
 	r, root, err := a.open(ctx, path)

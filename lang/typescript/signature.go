@@ -253,34 +253,26 @@ func (s *resigning) newParameter(function node) string {
 	return text
 }
 
-// newType is the type that was asked for, or else that of a default, of the parameter before, or of the value.
+// newType is the type that was asked for, or else that of the parameter before, unless
+// the value does not fit it. It is empty where the compiler will infer one.
 func (s *resigning) newType(function node) string {
 	added, params := s.change.Add, parameters(function)
-	neighbour := func(i int) string {
-		if i < 0 || i >= len(params) || isRest(params[i]) {
-			return ""
-		}
-		return cmp.Or(annotation(params[i], "type").Text(), typeOfLiteral(params[i].Field("value").Text()))
-	}
-	switch {
-	case added.Type != "":
+	if added.Type != "" || isJavaScript(function) || isFunctionExpression(function) && len(s.contextOf(function).signatures) > 0 {
 		return added.Type
-	case added.Default != "" && isFunction(function) && typeOfLiteral(added.Default) != "":
-		return ""
-	case isFunctionExpression(function) && len(s.contextOf(function).signatures) > 0:
-		return ""
 	}
-	text := cmp.Or(typeOfLiteral(added.Default), neighbour(s.position-1), typeOfLiteral(added.Value), neighbour(s.position))
-	if literal := typeOfLiteral(added.Value); literal != "" && added.Default == "" && s.position > 0 && s.position <= len(params) {
-		value := s.SyntaxOf(provider.NewFile("new.ts", []byte(added.Value))).Child(0).Child(0)
-		if s.fits(s.typeOf(value), s.declaredParameter(params[s.position-1])) == no {
-			return literal
+	given := cmp.Or(added.Default, added.Value)
+	value := s.SyntaxOf(provider.NewFile("new.ts", []byte("("+given+")"))).Child(0).Child(0)
+	if i := max(s.position-1, 0); i < len(params) && !isRest(params[i]) {
+		declared := s.declaredParameter(params[i])
+		copied := cmp.Or(annotation(params[i], "type").Text(), typeOfLiteral(params[i].Field("value").Text()))
+		if copied != "" && (given == "" || !isTypeParameter(declared) && s.fits(s.typeOf(value), declared) != no) {
+			return copied
 		}
 	}
-	if text == "" && (added.Default == "" || !isFunction(function)) {
-		return "unknown"
+	if added.Default != "" && isFunction(function) {
+		return ""
 	}
-	return text
+	return cmp.Or(typeOfLiteral(given), "unknown")
 }
 
 func typeOfLiteral(text string) string {
