@@ -84,8 +84,11 @@ func (c content) margin(indent string) string {
 }
 
 // indented returns the content at an indentation, with its levels in a file's own unit.
-func (c content) indented(indent, unit string) string {
-	margin, own := c.margin(indent), ""
+func (c content) indented(indent, file string) string {
+	margin, own, unit := c.margin(indent), "", indentUnit(file)
+	if strings.HasPrefix(indent, "\t") { // whatever the rest of the file does
+		unit = "\t"
+	}
 	for _, line := range c.lines {
 		if inner := strings.TrimPrefix(line.indent, margin); own == "" && !line.verbatim && line.rest != "" && line.rest[0] != '*' {
 			own = inner

@@ -99,7 +99,7 @@ func (v *view) placeContent(ctx context.Context, path string, extent *provider.E
 	}
 	if request.Where == Instead {
 		start := c.replacesFrom(extent)
-		lines := c.indented(indentAt(text, start), indentUnit(text))
+		lines := c.indented(indentAt(text, start), text)
 		if c.endsInComment() && !v.endsLine(ctx, file, extent.End) {
 			lines += "\n"
 		}
@@ -107,7 +107,7 @@ func (v *view) placeContent(ctx context.Context, path string, extent *provider.E
 	}
 	group := extent.Group
 	indent := indentAt(text, group.Start)
-	lines, apart := c.indented(indent, indentUnit(text)), separation(text, group, c)
+	lines, apart := c.indented(indent, text), separation(text, group, c)
 	lineStart := strings.LastIndexByte(text[:group.Start], '\n') + 1
 	switch {
 	case request.Where == Before && strings.TrimLeft(text[lineStart:group.Start], " \t\uFEFF") == "":
