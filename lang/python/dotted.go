@@ -24,6 +24,9 @@ func (q query) isDottedPath(text syntax.Node) bool {
 	if container, isKey := keyedBy(text); isKey {
 		return q.origin(container) == "sys.modules"
 	}
+	if option, _ := stringValue(text.Previous()); option == "-m" && text.Parent().Is("list", "tuple") {
+		return strings.Contains(text.Parent().Child(0).Text(), "executable") || strings.Contains(text.Parent().Child(0).Text(), "python")
+	}
 	if text != positional(call, 0) && text.Parent().Field("name").Text() != "target" {
 		return false
 	}
@@ -174,6 +177,27 @@ func (r *relocation) listComputedImports(place, old string) {
 					(root == parent || strings.Contains(call.Text(), path.Base(path.Dir(place))+".__path__")) {
 					list(call, "this walks the package that held")
 				}
+			}
+		}
+	}
+}
+
+// listPathsInStrings lists the strings by which code may open what moves, as in open("data/rates.json").
+func (r *relocation) listPathsInStrings() {
+	name, isDir := path.Base(r.request.From), r.IsDir(r.request.From)
+	for _, root := range r.holding(name, func(before, _ string) bool { return strings.ContainsAny(before, `"'`) }) {
+		for _, hit := range root.File().Find(name) {
+			text := root.At(hit.Start).Parent()
+			if !text.Is("string") || text.Parent().Is("expression_statement") {
+				continue
+			}
+			s, body := sourceOf(root), stringBody(text)
+			before, after := s.Text(provider.Span{Start: min(body.Start, hit.Start), End: hit.Start}), s.Text(provider.Span{Start: hit.End, End: max(body.End, hit.End)})
+			isJoined := text.Parent().Field("operator").Text() == "/" || slices.Contains([]string{"join", "Path", "joinpath"}, lastName(callOf(text).Field("function")))
+			isWhole := (before == "" || strings.HasSuffix(before, "/") && !strings.Contains(before, "://")) && (after == "" || isDir && after[0] == '/')
+			isRoute := strings.HasPrefix(before, "/") && isDir
+			if isWhole && !isRoute && (!isDir || isJoined || before+after != "") {
+				r.patch.Hazards = append(r.patch.Hazards, provider.Hazard{Location: s.At(hit.Start, hit.End), Doubt: provider.Reflection, Reason: "this may name " + r.request.From + " by its old path"})
 			}
 		}
 	}

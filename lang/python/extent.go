@@ -232,6 +232,12 @@ func (a *analysis) Remove(ctx context.Context, request provider.RemoveQuery) (*p
 			return objected(provider.Blocked, "pytest passes it to this parameter", d.Ident), nil
 		case !standsAlone(d):
 			return objected(provider.Unsupported, d.Name+" is bound by a statement that does more than declare it", d.Ident), nil
+		case isConstructor(d) && !isStub(d.Node) && slices.ContainsFunc(decls, func(other *binder.Decl) bool {
+			return other.Name == d.Name && other.Scope != d.Scope && !isStub(other.Node)
+		}):
+			return objected(provider.Blocked, "the constructors of related classes would go with it", d.Ident), nil
+		case isDunder(d.Name) && (isMember(d) || isGlobal(d) && slices.Contains(moduleProtocol, d.Name)):
+			patch.Hazards = append(patch.Hazards, hazardAt(d.Ident, provider.ImplicitProtocol, "Python itself uses %s, in places that never name it", d.Name))
 		case isMember(d) && isRecordField(d) && q.isRecord(ownerOf(d)):
 			patch.Hazards = append(patch.Hazards, q.fork().positionHazards(d)...)
 		}

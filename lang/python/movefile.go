@@ -37,7 +37,7 @@ func (a *analysis) MoveFiles(ctx context.Context, request provider.MoveFilesQuer
 			moved = append(moved, r.Syntax(move.From))
 		}
 	}
-	if len(moved) == 0 || r.patch.Objection != nil {
+	if r.listPathsInStrings(); len(moved) == 0 || r.patch.Objection != nil {
 		return &r.patch, ctx.Err()
 	}
 	created := r.packagesToMake(moved)

@@ -58,6 +58,9 @@ func (a *analysis) MoveSymbols(ctx context.Context, request provider.MoveSymbols
 	if i := slices.IndexFunc(decls, func(d *binder.Decl) bool { return !isGlobal(d) || d.Kind == provider.Alias }); i >= 0 {
 		return objected(provider.WrongTarget, "only what a module declares at its top can move", decls[i].Ident), nil
 	}
+	if i := slices.IndexFunc(decls, func(d *binder.Decl) bool { return slices.Contains(moduleProtocol, d.Name) }); i >= 0 {
+		return objected(provider.Blocked, "Python looks for "+decls[i].Name+" in the module that it describes", decls[i].Ident), nil
+	}
 	if isStub(from) != (path.Ext(request.To) == ".pyi") || isStub(from) && len(q.twinScopes(from)) > 0 {
 		return objected(provider.BadRequest, "a stub follows its module; move from one .py file to another"), nil
 	}
@@ -315,6 +318,11 @@ func (t *transfer) settle() (err error) {
 // listOwnHazards lists what in the moved code depends on the module that it is in.
 func (t *transfer) listOwnHazards() {
 	isLoaded := slices.ContainsFunc(t.wants, func(w *want) bool { return w.file == t.from && w.target == t.to.Path() && !w.lazy })
+	if slices.ContainsFunc(t.wants, func(w *want) bool { return w.file != t.from && w.target == t.to.Path() }) {
+		for _, change := range t.changesTo(t.names) {
+			t.list(change, provider.Unproven, "this completes %s as the old module loads, which its users need no longer do", change.Text())
+		}
+	}
 	for _, statement := range t.statements {
 		definition := definitionOf(statement)
 		registers := t.isBuiltByOthers(definition) && t.hasOwnMember(declOf(definition), "__init_subclass__") ||

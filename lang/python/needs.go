@@ -149,17 +149,60 @@ func (t *transfer) isInDestination(clause syntax.Node) bool {
 
 func (t *transfer) supplyFromSource(name string, uses []syntax.Node, bindings []*binder.Decl) {
 	t.need(t.specFor(t.to, t.from, name), uses, []string{t.from.Path()}, every(bindings, func(d *binder.Decl) bool { return isOnlyForTypes(d.Node) }))
-	for _, use := range slices.Concat(uses, t.variableUses(t.from, name)) {
-		changesLater := declAt(use) != nil || use.Parent().Is("delete_statement") || bindingOf(use.Parent()).Exists() || isCallee(use.Parent())
-		readAt := slices.IndexFunc(uses, func(own syntax.Node) bool { return t.timeOf(own) == atLoad && own.Start() < use.Start() })
-		if !t.moves(use) && runsAtImport(use) && (changesLater && readAt >= 0 && !isDefinition(bindings[0]) || use.Parent().Is("delete_statement") || declAt(use) != nil && mainGuardOf(t.from).Contains(use)) {
-			t.list(use, provider.Unproven, "this changes %s, and the moved code will see it at another time", name)
+	for _, use := range t.variableUses(t.from, name) {
+		if !t.moves(use) && runsAtImport(use) && (use.Parent().Is("delete_statement") || declAt(use) != nil && mainGuardOf(t.from).Contains(use)) {
+			t.list(use, provider.Unproven, "an import of %s does not see it as the moved code did", name)
+		}
+	}
+	if i := slices.IndexFunc(uses, func(use syntax.Node) bool { return t.timeOf(use) == atLoad }); i >= 0 {
+		for _, change := range t.changesTo(t.dependenciesOf(name)) {
+			if change.Start() > uses[i].Start() {
+				t.list(change, provider.Unproven, "the moved code ran before this changes %s, and would run after it", change.Text())
+			}
 		}
 	}
 	runsAtOnce := !t.isImported && slices.ContainsFunc(slices.Collect(t.from.Children()), func(s syntax.Node) bool { return s.Child(0).Is("call") && s.Is("expression_statement") })
 	if runsAtOnce || isScript(t.from) && !t.isImported && t.isState(bindings[0]) {
 		t.list(uses[0], provider.ImportCycle, "%s is run as a script, and importing %s from it loads it a second time", t.from.Path(), name)
 	}
+}
+
+// dependenciesOf returns a global of the source, and those that its definition names, at any remove.
+func (t *transfer) dependenciesOf(name string) []string {
+	names := []string{name}
+	for i := 0; i < len(names); i++ {
+		for _, d := range scopeOf(t.from).Named(names[i], lexical) {
+			for n := range d.Node.Walk(func(n syntax.Node) bool {
+				return n.FieldName() != "body" || !isFunction(n.Parent()) || n.Parent() == d.Node
+			}) {
+				if n.Is("identifier") && isVariableName(n) && !slices.Contains(names, n.Text()) && len(scopeOf(t.from).Named(n.Text(), lexical)) > 0 {
+					names = append(names, n.Text())
+				}
+			}
+		}
+	}
+	return names
+}
+
+// changesTo returns where code that stays, as the source loads, assigns to some globals or adds to them.
+func (t *transfer) changesTo(names []string) (changes []syntax.Node) {
+	for _, name := range names {
+		for _, use := range t.variableUses(t.from, name) {
+			if t.moves(use) || !runsAtImport(use) || mainGuardOf(t.from).Contains(use) {
+				continue
+			}
+			whole := use
+			for whole.Parent().Is("attribute", "subscript", "call") && whole.Parent().Child(0) == whole {
+				whole = whole.Parent()
+			}
+			isAssigned := bindingOf(whole).Exists() && (whole != use || len(scopeOf(t.from).Named(name, lexical)) > 1)
+			isFilled := isAttribute(use.Parent()) && whole.Is("call") && whole.Parent().Is("expression_statement") && !modules.IsStandard(t.origin(use))
+			if isAssigned || isFilled || whole.Parent().Is("decorator") && t.treatmentBy(whole) == registering {
+				changes = append(changes, use)
+			}
+		}
+	}
+	return changes
 }
 
 // isState reports whether two copies of a global could be told apart.

@@ -115,12 +115,13 @@ func (t *transfer) retargetAttribute(access syntax.Node) bool {
 		return true
 	}
 	spec, qualifier := t.qualifierFor(clause, object)
-	if qualifier == "" && (isWrite || !t.isFree(root, name)) {
+	switch {
+	case qualifier == "" && (isWrite || !t.isFree(root, name)):
 		return false
-	} else if qualifier == "" {
+	case qualifier == "":
 		spec = t.specFor(root, t.to, name)
 		t.patch.Splices = append(t.patch.Splices, provider.Replace(sourceOf(root).At(access.Start(), access.LastChild().Start()), ""))
-	} else {
+	default:
 		t.patch.Splices = append(t.patch.Splices, provider.Replace(object.Location(), qualifier))
 	}
 	added := addedImport{importSpec: spec, place: clause.Parent()}

@@ -41,7 +41,7 @@ func (a *analysis) Routes(ctx context.Context, path string) (routes []provider.R
 func mayRegister(file *provider.File, word string) bool {
 	return slices.ContainsFunc(file.Find(word), func(hit provider.Span) bool {
 		before := strings.TrimSpace(lineBefore(file, hit.Start))
-		return strings.HasSuffix(before, ".") && (before[0] == '@' || !slices.Contains(verbs, word) || bytes.Contains(file.Bytes()[hit.End:min(hit.End+lineWindow, len(file.Bytes()))], []byte(`")(`)))
+		return strings.HasSuffix(before, ".") && (before[0] == '@' || !slices.Contains(verbs, word) || bytes.Contains(file.Bytes()[hit.End:min(hit.End+lineWindow, len(file.Bytes()))], []byte(")(")))
 	})
 }
 

@@ -86,10 +86,14 @@ func (r *resigning) addVariant(node syntax.Node) {
 	r.variants = append(r.variants, v)
 }
 
+func isConstructor(d *binder.Decl) bool {
+	return isMember(d) && (d.Name == "__init__" || d.Name == "__new__")
+}
+
 // gather finds the variants and the places that call them.
 func (r *resigning) gather(target *binder.Decl) error {
-	switch isConstructor := isMember(target) && (target.Name == "__init__" || target.Name == "__new__"); {
-	case isConstructor:
+	switch {
+	case isConstructor(target):
 		return r.gatherConstructor(ownerOf(target), target.Name)
 	case target.Node.Is("class_definition"):
 		return r.gatherConstructor(target, "__init__", "__new__")
