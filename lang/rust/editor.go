@@ -146,6 +146,15 @@ func extentOf(item node) provider.Extent {
 	return extent
 }
 
+func isDocumented(item node) bool {
+	for n := item.PreviousPart(); n.Is("attribute_item") || isComment(n); n = n.PreviousPart() {
+		if n.Field("outer").Exists() {
+			return true
+		}
+	}
+	return hasAttribute(item, "doc") || spellsAttribute(item, "missing_docs")
+}
+
 func deletion(item node) provider.Splice { return sourceOf(item).Delete(extentOf(item).Group) }
 
 // acts reports whether a declaration may matter though nothing names it.

@@ -139,11 +139,35 @@ func (m *move) declareModule(h home, file string, line func(visibility string) [
 // modLine documents a public module in a crate whose lints ask for that.
 func (m *move) modLine(visibility, name, content string) string {
 	line := visibility + "mod " + name + ";"
-	manifest := m.read(path.Join(m.packageOf(m.to.crate).Dir, "Cargo.toml"))
-	if visibility == "pub " && (spells(m.to.crate, "missing_docs") || manifest != nil && strings.Contains(textOf(manifest), "missing_docs")) {
+	if visibility == "pub " && m.wantsDocs() {
 		return "/// The home of `" + content + "`.\n" + line
 	}
 	return line
+}
+
+func (m *move) wantsDocs() bool {
+	manifest := m.read(path.Join(m.packageOf(m.to.crate).Dir, "Cargo.toml"))
+	return spells(m.to.crate, "missing_docs") || manifest != nil && strings.Contains(textOf(manifest), "missing_docs")
+}
+
+// listUndocumented lists what lacks docs in code that the move makes part of a library's interface.
+func (m *move) listUndocumented(code node) {
+	isOpen := func(n node) bool { return !n.Is("block") && !isTokenTree(n) && !n.Field("trait").Exists() }
+	for n := range code.Walk(isOpen) {
+		d := declOf(n)
+		if d != nil && !isLexical(d) && d.Kind != provider.Macro && !isDocumented(n) && (visibilityOf(n).Text() == "pub" || inheritsVisibility(d)) {
+			m.patch.Hazards = append(m.patch.Hazards, provider.Hazard{
+				Location: d.Ident.Location(), Doubt: provider.Unproven, Reason: d.Name + " would become public, and the crate's lints ask for its docs",
+			})
+		}
+	}
+}
+
+// becomesPublic reports whether code goes from a private module to a public one, in a crate that wants docs.
+func (m *move) becomesPublic(from, to home) bool {
+	was, _ := m.modItemsAlong(from)
+	now, _ := m.modItemsAlong(to)
+	return len(now) == len(to.names) && m.isPublished(now) && !m.isPublished(was) && m.wantsDocs()
 }
 
 // usesModFiles reports whether a crate's folders have a mod.rs rather than a file beside them.

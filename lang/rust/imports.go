@@ -160,7 +160,7 @@ func pruneUses(gone []node) (splices []provider.Splice) {
 		inner, empty := prune(use.Field("argument"), gone)
 		if empty {
 			span := provider.Span{Start: extentOf(use).Attributes, End: use.End()}
-			if next := use.Next(); !next.Is("use_declaration") || extentOf(next).Comments > sourceOf(use).NextLine(use.End()) || use.PreviousPart().Field("outer").Exists() {
+			if next := use.Next(); !next.Is("use_declaration") || extentOf(next).Comments > sourceOf(use).NextLine(use.End()) || isDocumented(use) {
 				span = commentedSpan(use) // a comment above a run of imports may be about them all
 			}
 			inner = []provider.Splice{sourceOf(use).Delete(span)}
@@ -170,11 +170,17 @@ func pruneUses(gone []node) (splices []provider.Splice) {
 	return splices
 }
 
-// commentedSpan is an item with its comments, unless those open the file, as a licence does.
+// commentedSpan is an item with its comments, but for plain ones that open the file, as a licence does.
 func commentedSpan(item node) provider.Span {
 	extent := extentOf(item)
-	if sourceOf(item).LineStart(0) >= extent.Comments && !item.PreviousPart().Field("outer").Exists() {
-		extent.Group.Start = extent.Attributes
+	if sourceOf(item).LineStart(0) < extent.Comments {
+		return extent.Group
+	}
+	extent.Group.Start = extent.Attributes
+	for n := item.PreviousPart(); n.Exists(); n = n.PreviousPart() {
+		if n.Field("outer").Exists() {
+			extent.Group.Start = min(extent.Group.Start, n.Start())
+		}
 	}
 	return extent.Group
 }

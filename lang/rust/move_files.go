@@ -152,6 +152,7 @@ func (f *fileMove) moveModule(item, root node, file string) error {
 			f.patch.Splices = append(f.patch.Splices, splice)
 		}
 	}
+	f.patch.Hazards = append(f.patch.Hazards, m.patch.Hazards...)
 	f.patch.Accounted = append(f.patch.Accounted, m.patch.Accounted...)
 	return nil
 }
@@ -175,6 +176,9 @@ func (m *move) relocate(d *decl, root node, usage *provider.Usage, file string) 
 	lost := m.checkConditions(m.from.parent(), m.to.parent(), conditionsOn(item))
 	for _, inner := range m.filesUnder(root) {
 		m.eachImage(inner, m.keepSight)
+		if visibilityOf(item).Text() == "pub" && m.becomesPublic(m.from.parent(), m.to.parent()) {
+			m.listUndocumented(inner)
+		}
 		for module := range inner.Walk(func(n node) bool { return !isTokenTree(n) }) {
 			if isModule(module) {
 				m.keepTraits(module)

@@ -366,6 +366,9 @@ func (m *symbolMove) write(file, conditions string) {
 		parts = append(parts, provider.Part{Text: lead}, provider.Part{Copy: source.At(span.Start, span.End)}, provider.Part{Text: "\n"})
 		m.patch.Splices = append(m.patch.Splices, source.Delete(commentedSpan(item)))
 		m.followStrings(item, source.Path(), file)
+		if m.becomesPublic(m.from, m.to) && slices.ContainsFunc(m.items, func(n node) bool { return visibilityOf(n).Text() == "pub" }) {
+			m.listUndocumented(item)
+		}
 	}
 	m.writeVisibility()
 	imports := m.writeImports()
