@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tenon-refactor/tenon/provider"
@@ -72,12 +73,9 @@ func (f *fileMove) isLoadedByName(root node) bool {
 
 // follow keeps a file in its crate.
 func (f *fileMove) follow(root node, to string) error {
-	pkg, items := f.packageOf(root), f.modItemsOf(root)
-	manifest := path.Join(pkg.Dir, "Cargo.toml")
-	if len(items) == 0 && pkg.IsRoot(root.Path()) && f.after(manifest) == manifest && !f.project.PackageOf(to).IsRoot(to) && pkg.Name() != "" {
-		if file := f.read(manifest); file == nil || !strings.Contains(textOf(file), relative(pkg.Dir, root.Path())) {
-			f.patch.Objection = objection(provider.Blocked, "Cargo finds "+root.Path()+" by its place; give it a path in Cargo.toml first")
-		}
+	items := f.modItemsOf(root)
+	if len(items) == 0 {
+		f.followRoot(root.Path(), to)
 	}
 	for _, item := range items {
 		if explicit, _ := pathSettings(item); len(explicit) > 0 && f.firstFile(f.foldersOf(moduleOf(item)), nameOf(item.Field("name"))+".rs") == nil {
@@ -90,6 +88,22 @@ func (f *fileMove) follow(root node, to string) error {
 		}
 	}
 	return nil
+}
+
+// followRoot adapts the path that a manifest gives for a crate's root.
+func (f *fileMove) followRoot(from, to string) {
+	pkg := f.project.PackageOf(from)
+	manifest := f.read(path.Join(pkg.Dir, "Cargo.toml"))
+	if manifest == nil || !pkg.IsRoot(from) || f.after(manifest.Path()) != manifest.Path() {
+		return
+	}
+	spelt := manifest.Find(`"` + relative(pkg.Dir, from) + `"`)
+	for _, span := range spelt {
+		f.patch.Splices = append(f.patch.Splices, provider.Replace(region{Path: manifest.Path(), Span: span}, strconv.Quote(relative(pkg.Dir, to))))
+	}
+	if len(spelt) == 0 && !f.project.PackageOf(to).IsRoot(to) {
+		f.patch.Objection = objection(provider.Blocked, "Cargo finds "+from+" by its place; give it a path in Cargo.toml first")
+	}
 }
 
 // staysLoaded reports whether a mod line will find its file at the new place as it is.
