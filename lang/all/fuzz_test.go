@@ -36,6 +36,9 @@ func fuzzProvider(f *testing.F, folder string, paths ...string) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if _, err := snapshot.Read(file.Path()); err != nil {
+			t.Skip(err) // no provider is given such a file
+		}
 		analysis := p.Analyze(snapshot)
 		symbols, err := analysis.Symbols(t.Context(), provider.Query{Path: file.Path()})
 		if err != nil {
