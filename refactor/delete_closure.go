@@ -183,7 +183,7 @@ func (c *closure) add(ctx context.Context, d *doomed) error {
 	if err != nil {
 		return err
 	}
-	if patch.Objection != nil && (d.Role == DeletedCallee || d.Role == DeletedHandler) {
+	if patch.Objection != nil && (d.isOptional() || d.Role == DeletedReferrer) {
 		d.kept = patch.Objection.Reason
 	} else if patch.Objection != nil {
 		return c.base.objected(patch.Objection)
