@@ -164,10 +164,10 @@ func (c *closure) take(ctx context.Context, symbol provider.Symbol, role Deleted
 		}
 		c.seen[member.ID] = d
 	}
-	if d.usage.External != "" && (role == DeletedSeed || role == DeletedReferrer) {
+	if outside := cmp.Or(d.usage.External, d.usage.Fixed); outside != "" && (role == DeletedSeed || role == DeletedReferrer) {
 		c.hazards = append(c.hazards, provider.Hazard{
 			Location: provider.Location{Path: symbol.ID.Path, Span: provider.Span{Start: symbol.ID.Offset, End: symbol.ID.Offset + 1}},
-			Doubt:    provider.ImplicitProtocol, Reason: "code outside the repository may call or require it, as " + d.usage.External,
+			Doubt:    provider.ImplicitProtocol, Reason: "the language or a dependency may call or require it: " + outside,
 		})
 	}
 	return d, c.add(ctx, d)
@@ -386,6 +386,7 @@ func (c *closure) settleLeftovers(ctx context.Context, left []provider.Occurrenc
 		refusal.Outsiders = c.result.Affected
 		return refusal
 	}
+	c.breaks = len(left) > 0
 	for _, use := range left {
 		c.hazards = append(c.hazards, provider.Hazard{Location: use.Location(), Doubt: provider.BrokenReference, Reason: use.Name + " is deleted, and this use is left"})
 	}

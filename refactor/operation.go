@@ -19,6 +19,9 @@ type operation struct {
 	// authored is true where the user wrote the new text, and so means it to
 	// declare things. textual is true where they mean any change that it makes.
 	authored, textual bool
+	// breaks is true where the plan is known to leave broken uses, so that what follows
+	// from them is listed instead of being refused.
+	breaks bool
 	// tidies is true where imports that the change leaves unused are to go.
 	tidies bool
 	// names are resolved again everywhere, and files in full, beside what the edits touch.

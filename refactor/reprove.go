@@ -57,7 +57,7 @@ func (op *operation) prove(ctx context.Context, d *draft) error {
 	if err := p.compareProblems(ctx, p.before); err != nil {
 		return err
 	}
-	if p.conflicts != nil && !p.textual {
+	if p.conflicts != nil && !p.textual && !p.breaks {
 		return conflicted(p.conflicts)
 	}
 	for _, c := range p.conflicts {

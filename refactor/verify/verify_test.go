@@ -31,7 +31,7 @@ const harmlessDiff = `diff --git a/calc/core.py b/calc/core.py
 `
 
 func TestDiffs(t *testing.T) {
-	plain := harmlessDiff[strings.Index(harmlessDiff, "---"):]
+	_, plain, _ := strings.Cut(harmlessDiff, "\n")
 	for name, test := range map[string]struct {
 		diff    string
 		verdict verify.Verdict
