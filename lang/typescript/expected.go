@@ -398,9 +398,16 @@ func (r *resolver) contextOf(function node) callTarget {
 
 // fromContext unites what f gives for each signature that a function is expected to have.
 func (r *resolver) fromContext(function node, f func(signature) *tsType) *tsType {
+	if !r.Enter() { // two functions can be each other's context
+		return nil
+	}
+	defer r.Leave()
 	context := r.contextOf(function)
 	var types []*tsType
 	for _, s := range context.signatures {
+		if s.node == function { // assigned to a property that takes its type from the function
+			continue
+		}
 		if t := f(s); t != nil {
 			types = append(types, t)
 		}
