@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/skeleton"
+	"github.com/tenon-refactor/tenon/lang/internal/parallel"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -48,14 +49,14 @@ func (a *analysis) flowsIn(ctx context.Context, files []*header) (flows []flow, 
 		return nil, false
 	}
 	var chunks []*chunk
-	for _, src := range inParallel(files, a.parse) {
+	for _, src := range parallel.Map(files, a.parse) {
 		chunks = append(chunks, keep(src.chunks, func(c *chunk) bool { return c.keyword != token.IMPORT && c.keyword != token.CONST })...)
 	}
 	return a.flowsOf(ctx, chunks), true
 }
 
 func (a *analysis) flowsOf(ctx context.Context, chunks []*chunk) []flow {
-	return slices.Concat(inParallel(chunks, func(c *chunk) (flows []flow) {
+	return slices.Concat(parallel.Map(chunks, func(c *chunk) (flows []flow) {
 		for _, build := range a.buildsOf(c.src.header) {
 			if ctx.Err() == nil {
 				flows = append(flows, a.bodyOf(c, build).flows...)

@@ -10,14 +10,13 @@ import (
 	"context"
 	"go/token"
 	"path"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/memo"
 	"github.com/tenon-refactor/tenon/lang/golang/internal/modules"
 	"github.com/tenon-refactor/tenon/lang/golang/internal/platform"
+	"github.com/tenon-refactor/tenon/lang/internal/parallel"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -178,7 +177,7 @@ func (a *analysis) spelling(dir, word string) []*name {
 		} else {
 			headers = keep(a.folder(dir), func(h *header) bool { return h.holds(word) })
 		}
-		return slices.Concat(inParallel(headers, func(h *header) []*name { return a.parse(h).named(word) })...)
+		return slices.Concat(parallel.Map(headers, func(h *header) []*name { return a.parse(h).named(word) })...)
 	})
 }
 
@@ -198,30 +197,4 @@ func keep[T any](items []T, test func(T) bool) (kept []T) {
 		}
 	}
 	return kept
-}
-
-// inParallel maps items on all cores. A panic is passed on to the caller.
-func inParallel[In, Out any](items []In, work func(In) Out) []Out {
-	results := make([]Out, len(items))
-	var next atomic.Int64
-	drain := func() {
-		for i := int(next.Add(1)) - 1; i < len(items); i = int(next.Add(1)) - 1 {
-			results[i] = work(items[i])
-		}
-	}
-	helpers := max(min(runtime.GOMAXPROCS(0), len(items))-1, 0)
-	panics := make(chan any, helpers)
-	for range helpers {
-		go func() {
-			defer func() { panics <- recover() }()
-			drain()
-		}()
-	}
-	drain()
-	for range helpers {
-		if cause := <-panics; cause != nil {
-			panic(cause)
-		}
-	}
-	return results
 }

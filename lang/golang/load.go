@@ -12,6 +12,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/modules"
 	"github.com/tenon-refactor/tenon/lang/golang/internal/platform"
+	"github.com/tenon-refactor/tenon/lang/internal/parallel"
 )
 
 // A unitKey names one package as one build compiles it.
@@ -103,7 +104,7 @@ func (a *analysis) unit(key unitKey) *unit {
 			}
 			return u
 		}
-		for _, src := range inParallel(a.filesOf(key), a.parse) {
+		for _, src := range parallel.Map(a.filesOf(key), a.parse) {
 			base, _ := src.file.Base()
 			u.overlaid = u.overlaid || base != nil
 			u.files = append(u.files, unitFile{src.syntax, src.tokens, a.dependencies(key, a.importsOf(src.header), src.qualifiers())})
@@ -152,7 +153,7 @@ func (a *analysis) dependencies(from unitKey, imports []imported, qualifiers map
 func (a *analysis) closure(keys []unitKey, skip func(unitKey) bool) (all []*unit) {
 	seen := map[unitKey]bool{}
 	for len(keys) > 0 {
-		level := inParallel(keep(keys, func(key unitKey) bool {
+		level := parallel.Map(keep(keys, func(key unitKey) bool {
 			isNew := !seen[key] && !skip(key)
 			seen[key] = true
 			return isNew

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/tenon-refactor/tenon/lang/internal/parallel"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -23,7 +24,7 @@ func (a *analysis) dependenciesOf(files []*header, deep bool) (outside []*unit, 
 		}
 	}
 	if !deep {
-		return inParallel(keys, a.unit), missing
+		return parallel.Map(keys, a.unit), missing
 	}
 	return a.closure(keys, isOwn), missing
 }

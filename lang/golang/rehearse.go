@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/draft"
+	"github.com/tenon-refactor/tenon/lang/internal/parallel"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -75,7 +76,7 @@ func (a *analysis) faultsIn(paths []string) []fault {
 	if faults := a.importFaults(all); faults != nil {
 		return faults
 	}
-	return slices.Concat(inParallel(keys, func(key unitKey) []fault { return a.typeFaults(key, sources[key]) })...)
+	return slices.Concat(parallel.Map(keys, func(key unitKey) []fault { return a.typeFaults(key, sources[key]) })...)
 }
 
 // typeFaults checks a package with the bodies of some of its files.

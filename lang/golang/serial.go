@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tenon-refactor/tenon/lang/internal/parallel"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -162,7 +163,7 @@ func (a *analysis) surroundings(n *name) []*header {
 
 // codecInputs returns the values that are given to a codec around a name.
 func (a *analysis) codecInputs(ctx context.Context, n *name) []flow {
-	chunks := inParallel(a.surroundings(n), func(h *header) []*chunk { return a.parse(h).codecCallers() })
+	chunks := parallel.Map(a.surroundings(n), func(h *header) []*chunk { return a.parse(h).codecCallers() })
 	return a.inputs(ctx, n, slices.Concat(chunks...), a.isCodec)
 }
 
@@ -221,7 +222,7 @@ func callingAny(src *source, words []string) []*chunk {
 
 // callers returns the chunks that call a function named like one of the wrappers.
 func (a *analysis) callers(files []*header, wrappers []*name) []*chunk {
-	return slices.Concat(inParallel(files, func(h *header) (chunks []*chunk) {
+	return slices.Concat(parallel.Map(files, func(h *header) (chunks []*chunk) {
 		for _, wrapper := range wrappers {
 			if !wrapper.IsExported() && wrapper.src.dir != h.dir || !h.holds(wrapper.Name) {
 				continue

@@ -2,12 +2,10 @@ package typescript
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/parallel"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -29,7 +27,7 @@ type namesakes struct {
 func (r *resolver) namesakesOf(name string) *namesakes {
 	return r.namesakes.Get(r.Task, name, &namesakes{}, func() *namesakes {
 		all := &namesakes{}
-		for _, uses := range inParallel(r.Holding(name), func(root node) (uses []located) {
+		for _, uses := range parallel.Map(r.Holding(name), func(root node) (uses []located) {
 			for site := range r.Sites(root, name) {
 				for _, use := range r.fork().resolve(site) {
 					uses = append(uses, located{root, use})
@@ -73,20 +71,6 @@ func (all *namesakes) add(u located) {
 	}
 }
 
-func inParallel[In, Out any](inputs []In, f func(In) Out) []Out {
-	outputs := make([]Out, len(inputs))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, input := range inputs {
-		group.Go(func() error {
-			outputs[i] = f(input)
-			return nil
-		})
-	}
-	_ = group.Wait() // no part returns an error
-	return outputs
-}
-
 // A kinship is the search for the members that must change with a family because
 // values pass between their types, and for signs of uses that no name shows.
 type kinship struct {
@@ -115,7 +99,7 @@ func (r *resolver) structuralKin(members []*decl) (others []*decl, hazards []pro
 		if len(k.sources)+len(k.targets)+len(k.all.keys) > 0 {
 			reach = deepFlows
 		}
-		flows := slices.Concat(inParallel(statements, func(statement node) []flow { return r.fork().flowsIn(statement, reach) })...)
+		flows := slices.Concat(parallel.Map(statements, func(statement node) []flow { return r.fork().flowsIn(statement, reach) })...)
 		for _, f := range flows {
 			k.resolver = r.fork()
 			k.follow(f)

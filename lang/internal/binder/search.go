@@ -4,11 +4,9 @@ import (
 	"iter"
 	"path"
 	"regexp"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/tenon-refactor/tenon/lang/internal/parallel"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -77,16 +75,8 @@ func (t *Task) Holding(word string) []syntax.Node {
 // SyntaxOfAll is [Task.Syntax] for many paths, on all cores, leaving out those
 // that cannot be read.
 func (t *Task) SyntaxOfAll(paths []string) []syntax.Node {
-	roots := make([]syntax.Node, len(paths))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, name := range paths {
-		group.Go(func() error {
-			roots[i] = t.Fork().Syntax(name)
-			return t.ctx.Err()
-		})
-	}
-	t.exhausted = group.Wait() != nil || t.exhausted
+	roots := parallel.Map(paths, func(name string) syntax.Node { return t.Fork().Syntax(name) })
+	t.exhausted = t.exhausted || t.ctx.Err() != nil
 	return slices.DeleteFunc(roots, func(root syntax.Node) bool { return !root.Exists() })
 }
 
