@@ -36,12 +36,24 @@ type toolTrial struct {
 	*trial
 	random *rand.Rand
 	// piled describes the plans that are applied and not yet checked.
-	piled []string
+	piled []piledPlan
 	uses  int
+	// unplanted is a file as it was before the present use planted an import in it.
+	unplanted *provider.File
+	// affected are the proven uses that the present use, a deletion, leaves behind.
+	affected []refactor.Use
 }
 
+type piledPlan struct {
+	what      string
+	unplanted *provider.File
+}
+
+// errKept is the outcome where a planted import is not removed. It counts as partial.
+var errKept = errors.New("the planted import stays")
+
 func (tr *toolTrial) run(tool string) {
-	complete, partial, refused := 0, 0, 0
+	complete, leftovers, partial, refused := 0, 0, 0, 0
 	var slowest time.Duration
 	for tries := 0; tr.uses < setting(tr.T, "TENON_TRIAL_COUNT", 25) && tries < 2000; tries++ {
 		what, attempt := tr.draw(tool)
@@ -57,18 +69,38 @@ func (tr *toolTrial) run(tool string) {
 		case errors.As(err, &refusal) && refusal.Status != refactor.StatusUnavailable:
 			refused++
 			tr.Logf("refused: %s: %.300v", what, err)
+		case errors.Is(err, errKept):
+			partial++
+			tr.Logf("partial: %s: %v", what, err)
 		case err != nil:
 			tr.Errorf("%s: %v", what, err)
-		case !plan.Complete():
-			partial++
-			tr.Logf("partial: %s: %s %s", what, plan.Uncertain[0].Place, plan.Uncertain[0].Reason)
-		default:
+		case plan.Complete():
 			complete++
 			tr.pile(what, plan)
+		case tr.doubts(plan) == nil:
+			leftovers++
+			tr.Logf("leftovers: %s: %d, the first at %s", what, len(plan.Uncertain), plan.Uncertain[0].Place)
+		default:
+			partial++
+			doubts := tr.doubts(plan)
+			tr.Logf("partial: %s: %d, the first at %s: %s", what, len(doubts), doubts[0].Place, doubts[0].Reason)
 		}
+		tr.restore(tr.unplanted)
+		tr.unplanted, tr.affected = nil, nil
 	}
 	tr.checkPile()
-	tr.Logf("%d complete and checked, %d partial, %d refused; the slowest took %v", complete, partial, refused, slowest.Round(time.Millisecond))
+	tr.Logf("%d complete and checked, %d partial for proven leftover uses alone, %d otherwise partial, %d refused; the slowest took %v",
+		complete, leftovers, partial, refused, slowest.Round(time.Millisecond))
+}
+
+// doubts returns what a plan lists, apart from the proven uses that a connected deletion leaves.
+func (tr *toolTrial) doubts(plan *refactor.Plan) (doubts []refactor.Uncertainty) {
+	for _, u := range plan.Uncertain {
+		if !slices.ContainsFunc(tr.affected, func(use refactor.Use) bool { return use.Place == u.Place }) {
+			doubts = append(doubts, u)
+		}
+	}
+	return doubts
 }
 
 func (tr *toolTrial) pile(what string, plan *refactor.Plan) {
@@ -78,7 +110,10 @@ func (tr *toolTrial) pile(what string, plan *refactor.Plan) {
 	}
 	if err != nil {
 		tr.Errorf("%s: %v", what, err)
-	} else if tr.piled = append(tr.piled, what); len(tr.piled) == setting(tr.T, "TENON_TRIAL_PILE", 13) {
+		return
+	}
+	tr.piled, tr.unplanted = append(tr.piled, piledPlan{what, tr.unplanted}), nil
+	if len(tr.piled) == setting(tr.T, "TENON_TRIAL_PILE", 13) {
 		tr.checkPile()
 	}
 }
@@ -87,15 +122,17 @@ func (tr *toolTrial) pile(what string, plan *refactor.Plan) {
 func (tr *toolTrial) checkPile() {
 	blamed, failing := "", true
 	for ; len(tr.piled) > 0; tr.piled = tr.piled[:len(tr.piled)-1] {
+		last := tr.piled[len(tr.piled)-1]
 		if failing {
 			out, err := tr.runCheck()
 			if failing = err != nil; failing {
-				blamed = fmt.Sprintf("%s breaks the check:\n%s", tr.piled[len(tr.piled)-1], out[max(0, len(out)-1500):])
+				blamed = fmt.Sprintf("%s breaks the check:\n%s", last.what, out[max(0, len(out)-1500):])
 			}
 		}
 		if _, err := tr.workspace.Journal().Rollback(tr.Context(), ""); err != nil {
 			tr.Fatal(err)
 		}
+		tr.restore(last.unplanted)
 	}
 	if blamed != "" {
 		tr.Error(blamed)
@@ -103,13 +140,16 @@ func (tr *toolTrial) checkPile() {
 }
 
 // A dialect is the little that the trial writes in a language.
-type dialect struct{ numberType, function string }
+type dialect struct {
+	numberType, function string
+	plants               []plant
+}
 
 var dialects = map[string]dialect{
-	"typescript": {"number", "function %s() {\n  return 1;\n}"},
-	"python":     {"", "def %s():\n    return 1"},
-	"rust":       {"u8", "#[allow(dead_code)]\nfn %s() -> u8 {\n    1\n}"},
-	"go":         {"int", "func %s() int {\n\treturn 1\n}"},
+	"typescript": {"number", "function %s() {\n  return 1;\n}", typescriptPlants},
+	"python":     {"", "def %s():\n    return 1", pythonPlants},
+	"rust":       {"u8", "#[allow(dead_code)]\nfn %s() -> u8 {\n    1\n}", rustPlants},
+	"go":         {"int", "func %s() int {\n\treturn 1\n}", goPlants},
 }
 
 // A pick is a random file of the tree as it is now.
@@ -163,13 +203,7 @@ func (tr *toolTrial) draw(tool string) (string, attempt) {
 			return orZero(result).Plan, err
 		}
 	case "organize_imports":
-		return name, func() (*refactor.Plan, error) {
-			result, err := w.OrganizeImports(ctx, refactor.OrganizeImportsRequest{File: name})
-			if err == nil && result.Plan == nil {
-				err = &refactor.Refusal{Status: "NO_UNUSED_IMPORTS"}
-			}
-			return orZero(result).Plan, err
-		}
+		return tr.drawPlanted(p)
 	case "move_file":
 		to := path.Join(path.Dir([]string{name, p.other}[tr.uses%2]), fresh)
 		return name + " to " + to, func() (*refactor.Plan, error) {
@@ -222,6 +256,7 @@ func (tr *toolTrial) drawForSymbol(tool string, p pick, symbol provider.Symbol, 
 	}
 	return fmt.Sprintf("%s, connected %t", what, turn%2 == 1), func() (*refactor.Plan, error) {
 		result, err := w.Delete(ctx, refactor.DeleteRequest{Symbol: selector, Connected: turn%2 == 1})
+		tr.affected = orZero(result).Affected
 		return orZero(result).Plan, err
 	}
 }
