@@ -1,6 +1,7 @@
 package refactor
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"slices"
@@ -91,7 +92,26 @@ func (op *operation) patch(patches ...*provider.Patch) error {
 		}
 		op.recheck = append(op.recheck, p.Recheck...)
 	}
+	if err := op.checkLineEnds(all.Splices); err != nil {
+		return err
+	}
 	return op.apply(all.Splices, all.Moves, all.Deletes)
+}
+
+// checkLineEnds refuses to restructure a file with a bare CR. Whole lines are cut
+// and moved by their LF, which would take along the code after such a line end.
+func (op *operation) checkLineEnds(splices []provider.Splice) error {
+	checked := map[string]bool{}
+	for _, splice := range splices {
+		if op.textual || checked[splice.Path] {
+			continue
+		}
+		checked[splice.Path] = true
+		if file, err := op.now.Read(splice.Path); err == nil && bytes.Count(file.Bytes(), []byte("\r")) > bytes.Count(file.Bytes(), []byte("\r\n")) {
+			return refuse(StatusUnreadable, "%s has a line that ends in CR alone; save it with LF or CRLF", splice.Path)
+		}
+	}
+	return nil
 }
 
 func (op *operation) originOf(at provider.Location) site {

@@ -113,18 +113,30 @@ func TestFilesThatCannotBeAnalysedAreListed(t *testing.T) {
 		"merge.py":    use + "<<<<<<< ours\nsize(1\n=======\nsize(2\n>>>>>>> theirs\n",
 		"deep.py":     use + strings.Repeat("(", 30_000) + "size" + strings.Repeat(")", 30_000),
 		"huge.py":     use,
-		"mac.py":      "# a comment\r" + use,
 	})
 	check(os.Truncate(p.path("huge.py"), provider.MaxFileSize+1))
 	check(syscall.Mkfifo(p.path("pipe.py"), 0o644))
 	plan := p.plan("core.py#size", "width")
 	wantIn(t, doubts(plan), "wide.py SOURCE_UNAVAILABLE", "unmarked.py SOURCE_UNAVAILABLE", "UTF-16", "merge.py:3:1 PARSE_ERROR", "merge.py:5:1 PARSE_ERROR",
-		"deep.py:1:18 SOURCE_UNAVAILABLE", "20000 levels", "huge.py SOURCE_UNAVAILABLE", "32 MiB", "pipe.py SOURCE_UNAVAILABLE",
-		"mac.py:1:", "CR alone")
+		"deep.py:1:18 SOURCE_UNAVAILABLE", "20000 levels", "huge.py SOURCE_UNAVAILABLE", "32 MiB", "pipe.py SOURCE_UNAVAILABLE")
 	if strings.Contains(doubts(plan), "wide2.py") {
 		t.Error("a file without the name is listed")
 	}
 	wantIn(t, refused(t, second(p.try("wide.py:1:1", "x")), refactor.StatusUnreadable).Reason, "UTF-16")
+}
+
+func TestBareCREndsALine(t *testing.T) {
+	for path, source := range (tree{
+		"core.py": "def spare():\r    pass\rdef size():\r    return 1  # size\r\rprint(size())\r",
+		"core.ts": "function spare() {} // none\rfunction size() {} // size\rsize()\rexport {}\r",
+	}) {
+		p := newProject(t, tree{path: source})
+		if plan := p.rename(path+"#size", "width"); !plan.Complete() || plan.EditCount() != 2 {
+			t.Errorf("%s: %d edits, and uncertain:\n%s", path, plan.EditCount(), doubts(plan))
+		}
+		_, err := p.Delete(t.Context(), refactor.DeleteRequest{Symbol: path + "#spare"})
+		wantIn(t, refused(t, err, refactor.StatusUnreadable).Reason, "CR alone")
+	}
 }
 
 func TestMinifiedBundle(t *testing.T) {

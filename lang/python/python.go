@@ -38,7 +38,7 @@ type analysis struct {
 	rules *rules
 }
 
-var pythonGrammar = &syntax.Grammar{Language: grammar.Language, Repair: repair, RefuseBareCR: true}
+var pythonGrammar = &syntax.Grammar{Language: grammar.Language, Repair: repair, CREndsLine: true}
 
 // rules holds what has been worked out about one snapshot.
 type rules struct {

@@ -27,8 +27,8 @@ func New() provider.Provider { return language{} }
 
 // JavaScript is read as TSX, so that one set of node kinds serves every file.
 var (
-	plainGrammar = &syntax.Grammar{Language: grammars.LanguageTypescript, Repair: repair.Source}
-	jsxGrammar   = &syntax.Grammar{Language: grammars.LanguageTSX, Repair: repair.Source}
+	plainGrammar = &syntax.Grammar{Language: grammars.LanguageTypescript, Repair: repair.Source, CREndsLine: true}
+	jsxGrammar   = &syntax.Grammar{Language: grammars.LanguageTSX, Repair: repair.Source, CREndsLine: true}
 )
 
 type language struct{}

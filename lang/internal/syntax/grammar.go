@@ -37,9 +37,9 @@ type Grammar struct {
 	// of the same length in which valid syntax that the grammar lacks is blanked
 	// or respelled, or nil. Nodes still give the text of the original.
 	Repair func(source []byte) []byte
-	// RefuseBareCR is for a language that ends a line at a CR without LF where its
+	// CREndsLine is for a language that ends a line at a CR without LF where its
 	// grammar does not, so that a comment would hide the code after it.
-	RefuseBareCR bool
+	CREndsLine bool
 
 	load   sync.Once
 	kinds  []string
@@ -66,9 +66,6 @@ func (g *Grammar) loadNames() {
 // Parse returns the tree of a file, which is kept with the file.
 func (g *Grammar) Parse(ctx context.Context, file *provider.File) (*Tree, error) {
 	return g.trees.Of(file, func() (*Tree, error) {
-		if source := asString(file.Bytes()); g.RefuseBareCR && strings.Count(source, "\r") > strings.Count(source, "\r\n") {
-			return nil, fmt.Errorf("%s has a line that ends in CR alone; save it with LF or CRLF", file.Path())
-		}
 		nodes, err := g.shifted(ctx, file)
 		if nodes == nil && err == nil {
 			nodes, err = g.parse(ctx, file.Bytes())
@@ -83,6 +80,9 @@ func (g *Grammar) Parse(ctx context.Context, file *provider.File) (*Tree, error)
 
 // parse prefers the repaired source where that has fewer errors.
 func (g *Grammar) parse(ctx context.Context, source []byte) ([]flatNode, error) {
+	if g.CREndsLine && slices.Contains(source, '\r') {
+		source = []byte(strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(string(source)))
+	}
 	nodes, err := g.flatten(ctx, source)
 	if err != nil || nodes[0].flags&hasError == 0 || g.Repair == nil {
 		return nodes, err
