@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"io/fs"
 	"os"
@@ -24,6 +25,8 @@ type diskView struct {
 	files onceMap[string, *readResult]
 	kinds onceMap[string, entryKind]
 	dirs  onceMap[string, []string]
+	// searches maps a searchKey to the paths found.
+	searches sync.Map
 
 	mu         sync.Mutex
 	selections []selection
@@ -127,7 +130,7 @@ func (d *diskView) selectFiles(ctx context.Context, word string, match func(stri
 		}
 	}
 	if word != "" {
-		if paths = d.holding(ctx, word, paths); ctx.Err() != nil {
+		if paths = d.search(ctx, word, paths); ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 	}
@@ -135,6 +138,26 @@ func (d *diskView) selectFiles(ctx context.Context, word string, match func(stri
 	defer d.mu.Unlock()
 	d.selections = append(d.selections, selection{match, word, paths})
 	return slices.Clone(paths), nil
+}
+
+// A searchKey is a word, and a digest of the paths that it is sought in.
+type searchKey struct {
+	word  string
+	paths [sha256.Size]byte
+}
+
+// search is holding, done once for each question: one plan may ask it many times.
+func (d *diskView) search(ctx context.Context, word string, paths []string) []string {
+	key := searchKey{word, sha256.Sum256([]byte(strings.Join(paths, "\x00")))}
+	if known, ok := d.searches.Load(key); ok {
+		found, _ := known.([]string)
+		return found
+	}
+	found := slices.Clone(d.holding(ctx, word, paths))
+	if ctx.Err() == nil {
+		d.searches.Store(key, found)
+	}
+	return found
 }
 
 // holding filters paths, on all cores, to the files that may hold word.
@@ -162,7 +185,7 @@ func (d *diskView) hit(name string, word []byte) string {
 		return ""
 	case result.err != nil:
 		return name
-	case !holdsWord(result.file.content, word):
+	case !result.file.holds(word):
 		return ""
 	case d.listing.has(result.file.path):
 		return result.file.path

@@ -21,6 +21,7 @@ type File struct {
 	lineStarts func() []int
 	facts      sync.Map
 	hasFacts   atomic.Bool
+	sieve      sieve
 }
 
 // NewFile makes a File that is in no snapshot, such as a provider's embedded
