@@ -111,7 +111,7 @@ func (c *closure) reasonToKeep(d *doomed, gone region) string {
 		return fmt.Sprintf("it is also used at %s", c.base.place(uses[0].Path, uses[0].Start))
 	case route >= 0:
 		return "it also serves " + c.endpoints[route].label()
-	case d.usage.External != "" || d.usage.Fixed != "" || d.Kind == provider.Method && len(d.usage.Members) > 1:
+	case d.usage.External != "" || d.usage.Fixed != "" || d.Kind == provider.Method && len(d.usage.Members) > 1 || unseenCallers(d.usage) != nil:
 		return "it overrides or implements another declaration, or is called implicitly"
 	case slices.ContainsFunc(d.usage.Uncertain, func(o provider.Occurrence) bool { return left(o.Path, o.Start) }),
 		slices.ContainsFunc(d.usage.Hazards, func(h provider.Hazard) bool { return left(h.Path, h.Start) }):

@@ -170,6 +170,9 @@ func (c *closure) take(ctx context.Context, symbol provider.Symbol, role Deleted
 			Doubt:    provider.ImplicitProtocol, Reason: "the language or a dependency may call or require it: " + outside,
 		})
 	}
+	if role == DeletedSeed || role == DeletedReferrer {
+		c.hazards = append(c.hazards, unseenCallers(d.usage)...)
+	}
 	return d, c.add(ctx, d)
 }
 

@@ -100,7 +100,7 @@ func (v *view) readiness(ctx context.Context, symbol provider.Symbol, usage *pro
 		r.Safety, r.Reason = InUse, "it has proven uses"
 	case len(r.Uncertain) > 0:
 		r.Reason = "nothing is proven to use it, but some places may"
-	case usage.External != "" || usage.Fixed != "":
+	case usage.External != "" || usage.Fixed != "" || unseenCallers(usage) != nil:
 		r.Reason = "nothing here names it, but the language or a dependency may call it"
 	case r.Exported:
 		r.Reason = "nothing here uses it, but it is exported, so other repositories may"
@@ -110,6 +110,20 @@ func (v *view) readiness(ctx context.Context, symbol provider.Symbol, usage *pro
 		r.Safety, r.Reason = Unused, "it is private, and nothing uses it"
 	}
 	return r, nil
+}
+
+// unseenCallers returns the signs that code elsewhere calls a member. They stand at
+// its own declaration, and hold even when that goes.
+func unseenCallers(usage *provider.Usage) (hazards []provider.Hazard) {
+	for _, h := range usage.Hazards {
+		isMember := func(s provider.Symbol) bool {
+			return s.Container != "" && s.ID == provider.SymbolID{Path: h.Path, Offset: h.Start}
+		}
+		if (h.Doubt == provider.ImplicitProtocol || h.Doubt == provider.UnresolvedSuper) && slices.ContainsFunc(usage.Members, isMember) {
+			hazards = append(hazards, h)
+		}
+	}
+	return hazards
 }
 
 // usesOutside returns the proven uses that are no declaration and lie outside a region.

@@ -238,6 +238,8 @@ func (a *analysis) Remove(ctx context.Context, request provider.RemoveQuery) (*p
 			return objected(provider.Blocked, "the constructors of related classes would go with it", d.Ident), nil
 		case isDunder(d.Name) && (isMember(d) || isGlobal(d) && slices.Contains(moduleProtocol, d.Name)):
 			patch.Hazards = append(patch.Hazards, hazardAt(d.Ident, provider.ImplicitProtocol, "Python itself uses %s, in places that never name it", d.Name))
+		case isMember(d) && q.isVariant(d):
+			patch.Hazards = append(patch.Hazards, q.renumberingHazards(d)...)
 		case isMember(d) && isRecordField(d) && q.isRecord(ownerOf(d)):
 			patch.Hazards = append(patch.Hazards, q.fork().positionHazards(d)...)
 		}
@@ -257,6 +259,19 @@ func objected(kind provider.ObjectionKind, reason string, places ...syntax.Node)
 
 func objection(kind provider.ObjectionKind, reason string, places ...syntax.Node) *provider.Objection {
 	return &provider.Objection{Kind: kind, Reason: reason, Places: mapped(places, syntax.Node.Location)}
+}
+
+// renumberingHazards lists the next member of an enumeration, if auto() counts on from the one that goes.
+func (q query) renumberingHazards(variant *binder.Decl) []provider.Hazard {
+	if strings.Contains(ownerOf(variant).Node.Field("superclasses").Text(), "StrEnum") {
+		return nil // its values are its names
+	}
+	for next := statementOf(variant.Node).Next(); next.Exists(); next = next.Next() {
+		if value := next.Child(0).Field("right"); value.Is("call") && q.origin(value.Field("function")) == "enum.auto" {
+			return []provider.Hazard{hazardAt(next.Child(0).Field("left"), provider.Serialized, "its value may change when %s goes", variant.Name)}
+		}
+	}
+	return nil
 }
 
 // positionHazards lists the constructions that may fill a record's field without naming it.

@@ -260,6 +260,7 @@ func deleteUnits(units []node) (splices []provider.Splice) {
 	for _, unit := range units {
 		if holder := unit.Parent(); !isListItem(unit) {
 			splices = append(splices, sourceOf(unit).Delete(extentOf(unit).Group))
+			splices = append(splices, keepApart(unit, units)...)
 		} else if !slices.Contains(items[holder], unit) {
 			if items[holder] = append(items[holder], unit); len(items[holder]) == 1 {
 				holders = append(holders, holder)
@@ -281,6 +282,37 @@ func deleteUnits(units []node) (splices []provider.Splice) {
 		splices = append(splices, deleteUnits(emptied)...)
 	}
 	return splices
+}
+
+// keepApart returns the semicolon that keeps the neighbours of a run of removed
+// units, of which this may be the last, from being read as one expression:
+//
+//	let a = b
+//	function gone() {}
+//	[1, 2].forEach(log)
+func keepApart(unit node, removed []node) []provider.Splice {
+	before, after := unit.Previous(), unit.Next()
+	for before.Is("decorator", "comment") || slices.Contains(removed, before) {
+		before = before.Previous()
+	}
+	for after.Is("comment") {
+		after = after.Next()
+	}
+	if !before.Exists() || !after.Exists() || slices.Contains(removed, after) || strings.IndexAny(after.Text(), "([`+-*/<") != 0 {
+		return nil
+	}
+	// The semicolon that starts a line stays, though the parser gives it to the statement above.
+	if strings.HasSuffix(unit.Text(), ";") && codeSpan(unit).End < unit.End() || strings.HasSuffix(before.Text(), ";") || before.NextPart().Is(";", ",") {
+		return nil
+	}
+	if last := before.Field("declaration"); before.Is("method_definition") || closesItself(before) || closesItself(last) {
+		return nil
+	}
+	return []provider.Splice{sourceOf(unit).Insert(after.Start(), ";")}
+}
+
+func closesItself(statement node) bool {
+	return statement.Is("function_declaration", "generator_function_declaration", "class_declaration", "interface_declaration", "enum_declaration")
 }
 
 // keepModule returns what keeps a file a module, where splices take its last import or export.

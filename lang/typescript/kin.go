@@ -297,7 +297,7 @@ func containerOf(d *decl) string {
 	for outer := range d.Node.Ancestors() {
 		name := outer.Field("name")
 		switch {
-		case isConstructor(outer) && has(d, property), has(d, assigned) && outer.Is("method_definition"):
+		case outer.Is("enum_body"), isConstructor(outer) && has(d, property), has(d, assigned) && outer.Is("method_definition"):
 		case outer.Is("pair"):
 			names = append(names, outer.Field("key").Text())
 		case outer.Is("assignment_expression") && outer.Field("left").Is("member_expression") && !isExportsObject(outer.Field("left")):

@@ -22,7 +22,7 @@ var warningText = map[refactor.WarningCode]string{
 	refactor.WarningHardLinked:      "has other hard links, which keep the old contents.",
 	refactor.WarningRecoveryDue:     "A change was interrupted, so the tree may be half changed; run `tenon recover`.",
 	refactor.WarningOracleFailed:    "There was no second opinion:",
-	refactor.WarningSideEffects:     "drops or reorders an argument that may have side effects:",
+	refactor.WarningSideEffects:     "drops or reorders an expression that may have side effects:",
 	refactor.WarningNotDurable:      "The journal could not be synced; a power failure now could take the change back.",
 }
 
