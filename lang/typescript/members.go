@@ -217,6 +217,10 @@ func (r *resolver) search(t *tsType, name string) (found binder.Found) {
 	if found = r.findAbove(t, name, r.supertypes(t)); isEmpty(found) && r.isDictionary(t) {
 		found.Foreign = dictionaryKey
 	}
+	// A type with a call or a construct signature is a function too.
+	if isEmpty(found) && isForwarder(name) && len(r.signaturesOf(t, false))+len(r.signaturesOf(t, true)) > 0 {
+		found.Foreign = builtInMember
+	}
 	return found
 }
 
