@@ -300,7 +300,9 @@ func (op *operation) closeBlankRuns() error {
 			}
 		}
 		for _, junction := range junctions {
-			splices = append(splices, provider.Splice{Location: provider.Location{Path: path, Span: surplusBlanks(text, junction)}})
+			if span := surplusBlanks(text, junction); span.Start != span.End {
+				splices = append(splices, provider.Splice{Location: provider.Location{Path: path, Span: span}})
+			}
 		}
 	}
 	return op.apply(splices, nil, nil)

@@ -148,14 +148,27 @@ func (s *sketch) apply(splices []provider.Splice, moves []provider.Move, deletes
 		}
 		results[path] = newSketchFile(before.original, pieces)
 	}
+	earlier := maps.Clone(s.files)
 	maps.Copy(s.files, results)
 	if err := s.rearrange(moves, deletes); err != nil {
 		return err
 	}
+	return s.advance(earlier)
+}
+
+// advance brings now up to date. A file that is as it was in earlier keeps what providers know of it.
+func (s *sketch) advance(earlier map[string]*sketchFile) error {
 	plan, err := s.draft().plan("")
-	if err == nil {
-		s.now, err = s.base.overlay(plan.change())
+	if err != nil {
+		return err
 	}
+	change := plan.change()
+	for path, f := range s.files {
+		if file, err := s.now.Read(path); earlier[path] == f && err == nil && file.Path() == path {
+			change.Writes = append(change.Writes, file)
+		}
+	}
+	s.now, err = s.base.overlay(change)
 	return err
 }
 

@@ -40,7 +40,11 @@ var (
 var expansionNotes syntax.Note[*expansion]
 
 func (r resolver) newExpansion(call, definition node, output macro.Output, f frame) *expansion {
-	root := r.SyntaxOf(provider.NewFile(expansionPath, []byte(f.before+output.Text+f.after)))
+	file := provider.NewFile(expansionPath, []byte(f.before+output.Text+f.after))
+	if call.Exists() {
+		_, _ = rustGrammar.ParseDerived(r.Context(), file, host(call).File()) // SyntaxOf finds the tree, or meets the error again
+	}
+	root := r.SyntaxOf(file)
 	if !root.Exists() {
 		return nil
 	}

@@ -136,7 +136,9 @@ func (f *fileMove) moveModule(item, root node, file string) error {
 		m.object(provider.Unsupported, "a macro writes the module's mod line", host(item).Location())
 	case !ok || to.crate != from.crate || from.contains(to):
 		// The path says nothing that Rust can follow, so the module stays what it is.
-		if loadsFiles(root) && path.Base(file) != "mod.rs" || !moduleOf(item).Is("source_file") {
+		if ok && to.crate == from.crate && loadsFiles(root) && path.Base(file) != "mod.rs" {
+			m.object(provider.BadRequest, file+" would be inside the module "+item.Field("name").Text()+" that moves; to rename the module, move its folder")
+		} else if loadsFiles(root) && path.Base(file) != "mod.rs" || !moduleOf(item).Is("source_file") {
 			m.object(provider.BadRequest, file+" cannot be a module of the crate")
 		}
 		line := `#[path = "` + relative(path.Dir(f.after(item.Path())), file) + "\"]\n" + sourceOf(item).Indent(item.Start())
@@ -190,15 +192,13 @@ func (m *move) relocate(d *decl, root node, usage *provider.Usage, file string) 
 	lost := m.checkConditions(m.from.parent(), m.to.parent(), conditionsOn(item))
 	for _, inner := range m.filesUnder(root) {
 		m.eachImage(inner, m.keepSight)
-		if visibilityOf(item).Text() == "pub" && m.becomesPublic(m.from.parent(), m.to.parent()) {
-			m.listUndocumented(inner)
-		}
 		for module := range inner.Walk(func(n node) bool { return !isTokenTree(n) }) {
 			if isModule(module) {
 				m.keepTraits(module)
 			}
 		}
 	}
+	m.keepUnpublished(root, usage)
 	m.writeVisibility()
 	m.writeImports()
 	span := commentedSpan(item)
@@ -216,6 +216,35 @@ func (m *move) relocate(d *decl, root node, usage *provider.Usage, file string) 
 			{Text: strings.TrimPrefix(visibility+" ", " ")}, {Copy: source.At(keyword.Start(), span.End)},
 		}
 	})
+}
+
+// keepUnpublished narrows a module that its new parent would publish without the
+// docs that the crate demands. If a pub use needs it public, they are listed instead.
+func (m *move) keepUnpublished(root node, usage *provider.Usage) {
+	if visibilityOf(m.module).Text() != "pub" || !m.becomesPublic(m.from.parent(), m.to.parent()) {
+		return
+	}
+	listed := len(m.patch.Hazards)
+	for _, inner := range m.filesUnder(root) {
+		m.listUndocumented(inner)
+	}
+	isOffered := len(usage.Uncertain) > 0 || slices.ContainsFunc(m.imports, func(i newImport) bool { return strings.HasSuffix(i.lead, "pub ") })
+	for _, use := range usage.Bound {
+		n := m.open(use.Path).At(use.Start)
+		isOffered = isOffered || tokenHolder(n).Is("macro_rule") || use.Role == provider.Import && (!useOf(n).Exists() || visibilityOf(useOf(n)).Text() == "pub") ||
+			!slices.Contains(m.fresh().cratesOf(n), m.from.crate)
+	}
+	if len(m.patch.Hazards) > listed && !isOffered && !m.hasExportedAncestor() {
+		m.patch.Hazards, m.widened[m.module] = m.patch.Hazards[:listed], "pub(crate)"
+	}
+}
+
+// hasExportedAncestor reports whether a pub use may offer a module around the one that moves.
+func (m *move) hasExportedAncestor() bool {
+	return len(m.pathsWhere("pub", func(_, after string) bool {
+		statement, _, _ := strings.Cut(after, ";")
+		return strings.HasPrefix(after, "use") && slices.ContainsFunc(m.from.parent().names, func(name string) bool { return strings.Contains(statement, name) })
+	})) > 0
 }
 
 // filesUnder returns a module's file and those of its descendants.
@@ -237,7 +266,7 @@ func (r resolver) filesUnder(root node) []node {
 }
 
 // keepSight lets a name in a module that moves see what it saw as a child of its old parents.
-func (m *move) keepSight(token, n node, name string, image place) {
+func (m *move) keepSight(token, n node, name string, senses []sense) {
 	if modifier := n.Enclosing("visibility_modifier"); modifier.Exists() {
 		escapes := n.Is("super") && m.homeAfter(n).is(m.to) && !m.to.parent().contains(m.from.parent()) || modifier.HasToken("in")
 		if escapes && !isExpanded(n) {
@@ -247,7 +276,7 @@ func (m *move) keepSight(token, n node, name string, image place) {
 	}
 	m.reanchor(token, n, func(d *decl) bool { return d.Node == m.module })
 	m.openUnnamed(n)
-	senses, user := m.sensesAt(image, name), m.homeAfter(n)
+	user := m.homeAfter(n)
 	for _, s := range senses {
 		m.openFor(n, s.decls)
 		for _, d := range s.decls {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/parallel"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -177,23 +178,39 @@ func (m *move) requalify(token node, prefix string) {
 	m.replace(at, strings.TrimSuffix(prefix, "::")+"::")
 }
 
+// A sighting is a name or keyword in code, and the written token that it comes from.
+type sighting struct {
+	token, n node
+	name     string
+	senses   []sense
+}
+
 // eachImage visits the code that the names and keywords under a node stand for.
-func (m *move) eachImage(within node, visit func(token, n node, name string, image place)) {
-	for token := range within.Walk(func(n node) bool { return !isComment(n) && !isString(n) }) {
-		spans := []provider.Span{token.Span()}
-		if isString(token) {
-			spans = wordsIn(token)
-		} else if nameOf(token) == "" && !token.Is("self", "super", "crate", "integer_literal") || !token.IsLeaf() {
-			continue
-		}
-		for _, span := range spans {
+// They are resolved on all cores, and visited in order.
+func (m *move) eachImage(within node, visit func(token, n node, name string, senses []sense)) {
+	tokens := slices.Collect(within.Walk(func(n node) bool { return !isComment(n) && !isString(n) }))
+	for _, sightings := range parallel.Map(tokens, m.sightingsOf) {
+		for _, s := range sightings {
 			m.refill()
-			name := strings.TrimPrefix(sourceOf(token).Text(span), "r#")
-			for _, image := range m.images(place{token, span.Start}) {
-				visit(token, tokenAt(image), name, image)
-			}
+			visit(s.token, s.n, s.name, s.senses)
 		}
 	}
+}
+
+func (r resolver) sightingsOf(token node) (sightings []sighting) {
+	spans := []provider.Span{token.Span()}
+	if isString(token) {
+		spans = wordsIn(token)
+	} else if nameOf(token) == "" && !token.Is("self", "super", "crate", "integer_literal") || !token.IsLeaf() {
+		return nil
+	}
+	for _, span := range spans {
+		r, name := r.fresh(), strings.TrimPrefix(sourceOf(token).Text(span), "r#")
+		for _, image := range r.images(place{token, span.Start}) {
+			sightings = append(sightings, sighting{token, tokenAt(image), name, r.sensesAt(image, name)})
+		}
+	}
+	return sightings
 }
 
 // reanchor replaces a path's leading self, super or crate where it would come to mean another module.

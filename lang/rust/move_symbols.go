@@ -113,7 +113,7 @@ func (m *symbolMove) serveMembers() {
 		}
 	}
 	if slices.ContainsFunc(m.items, func(item node) bool { return item.Field("body").Is("ordered_field_declaration_list") }) {
-		m.eachImage(m.source, func(_, n node, _ string, _ place) { m.openUnnamed(n) })
+		m.eachImage(m.source, func(_, n node, _ string, _ []sense) { m.openUnnamed(n) })
 	}
 }
 
@@ -134,10 +134,9 @@ func (m *symbolMove) serveMember(member *decl, owner, n node) {
 // bringNeeds gives the items, in their new home, all that they saw in the old.
 func (m *symbolMove) bringNeeds() {
 	isMoved := func(d *decl) bool { return d.In(m.decls) }
-	visit := func(token, n node, name string, image place) {
+	visit := func(token, n node, name string, senses []sense) {
 		m.reanchor(token, n, isMoved)
 		m.openUnnamed(n)
-		senses := m.sensesAt(image, name)
 		for _, s := range senses {
 			m.openFor(n, s.decls)
 		}
@@ -173,7 +172,7 @@ func (m *symbolMove) bringNeeds() {
 }
 
 // eachMacroName visits the names that the bodies of our own macros put into an item.
-func (m *symbolMove) eachMacroName(within node, visit func(token, n node, name string, image place), seen map[node]bool) {
+func (m *symbolMove) eachMacroName(within node, visit func(token, n node, name string, senses []sense), seen map[node]bool) {
 	for call := range callsIn(within) {
 		for _, e := range m.fresh().expand(call) {
 			if seen[e.top] {
@@ -183,7 +182,7 @@ func (m *symbolMove) eachMacroName(within node, visit func(token, n node, name s
 			for n := range e.top.Walk(func(n node) bool { return !isTokenTree(n) }) {
 				if by, _ := author(placeOf(n)); nameOf(n) != "" && by != nil && m.Listed(by.definition.Path()) {
 					m.refill()
-					visit(node{}, n, nameOf(n), placeOf(n))
+					visit(node{}, n, nameOf(n), m.sensesAt(placeOf(n), nameOf(n)))
 				}
 			}
 			m.eachMacroName(e.top, visit, seen)

@@ -10,8 +10,10 @@ package binder
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 
+	"github.com/tenon-refactor/tenon/lang/internal/parallel"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -96,29 +98,39 @@ func (a *Analysis) References(ctx context.Context, query provider.Query) ([]prov
 	if err != nil {
 		return nil, err
 	}
-	t := a.NewTask(ctx)
-	about, err := t.DeclsOf(query.About)
+	about, err := a.NewTask(ctx).DeclsOf(query.About)
 	if err != nil {
 		about = nil // with one of them unknown, nothing can be ruled out
 	}
-	var references []provider.Reference
-	for site := range a.sites(tree.Root(), query) {
-		if ctx.Err() != nil {
-			break
-		}
+	return inBatches(ctx, a, a.sites(tree.Root(), query), func(t *Task, site Site, references []provider.Reference) []provider.Reference {
 		if query.Name != "" && site.Name != query.Name {
-			references = append(references, site.Unrelated().Reference)
-			continue
+			return append(references, site.Unrelated().Reference)
 		}
 		site.About = about
-		t.refill()
 		for _, use := range t.resolve(site) {
 			if query.Name != "" || use.Binding != provider.Unrelated {
 				references = append(references, t.reference(use))
 			}
 		}
-	}
-	return references, ctx.Err()
+		return references
+	}), ctx.Err()
+}
+
+// inBatches joins what add finds at each site, in order. A large file is spread over all cores.
+func inBatches[T any](ctx context.Context, a *Analysis, sites iter.Seq[Site], add func(*Task, Site, []T) []T) []T {
+	const batchSize = 512
+	batches := slices.Collect(slices.Chunk(slices.Collect(sites), batchSize))
+	return slices.Concat(parallel.Map(batches, func(batch []Site) (found []T) {
+		t := a.NewTask(ctx)
+		for _, site := range batch {
+			if ctx.Err() != nil {
+				break
+			}
+			t.refill()
+			found = add(t, site, found)
+		}
+		return found
+	})...)
 }
 
 // resolve applies the rules, and overrules them where they cannot be trusted.
@@ -156,20 +168,14 @@ func (a *Analysis) Symbols(ctx context.Context, query provider.Query) ([]provide
 	if err != nil {
 		return nil, err
 	}
-	t := a.NewTask(ctx)
-	var symbols []provider.Symbol
-	for site := range a.sites(tree.Root(), query) {
-		if ctx.Err() != nil {
-			break
-		}
+	return inBatches(ctx, a, a.sites(tree.Root(), query), func(t *Task, site Site, symbols []provider.Symbol) []provider.Symbol {
 		if query.Name == "" || site.Name == query.Name {
-			t.refill()
 			if d := t.declaredAt(site); d != nil {
-				symbols = append(symbols, t.symbol(d))
+				return append(symbols, t.symbol(d))
 			}
 		}
-	}
-	return symbols, ctx.Err()
+		return symbols
+	}), ctx.Err()
 }
 
 func (t *Task) declaredAt(site Site) *Decl {

@@ -47,6 +47,8 @@ type Grammar struct {
 	// tokens holds every kind in lower case, and so the grammar's keywords.
 	tokens map[string]bool
 	trees  provider.Fact[*Tree]
+	// derived is kept with the file that the texts were made from.
+	derived provider.Fact[*derivedTexts]
 }
 
 func (g *Grammar) loadNames() {
