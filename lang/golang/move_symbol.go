@@ -30,6 +30,7 @@ func (a *analysis) MoveSymbols(ctx context.Context, query provider.MoveSymbolsQu
 	}
 	if r.checkBuilds(from, to, query.To); r.Objection == nil {
 		r.adapt(ctx)
+		r.checkBlankImports(from, to)
 	}
 	if r.Objection != nil {
 		return &r.Patch, ctx.Err()
@@ -132,6 +133,23 @@ func (r *relocation) importBlank(to *landing, importPath string) {
 	has := func(spec importSpec) bool { return spec.path == importPath }
 	if !slices.ContainsFunc(to.added, has) && (to.src == nil || !slices.ContainsFunc(to.src.specs, has)) {
 		to.added = append(to.added, importSpec{alias: "_", path: importPath})
+	}
+}
+
+// checkBlankImports lists the imports for side effects, such as a database driver,
+// that code leaves behind with its package. Nothing shows which code needs them.
+func (r *relocation) checkBlankImports(from *source, to *landing) {
+	runs := func(c *chunk) bool { return c.keyword != token.CONST && c.keyword != token.TYPE }
+	if to.dir == from.dir || !slices.ContainsFunc(r.moved, runs) {
+		return
+	}
+	for _, spec := range from.specs {
+		imports := func(h *header) bool {
+			return !h.isScript && (!h.isTest || to.isTest) && slices.ContainsFunc(h.specs, func(other importSpec) bool { return other.path == spec.path })
+		}
+		if spec.alias == "_" && spec.path != "embed" && spec.path != "unsafe" && !slices.ContainsFunc(r.folder(to.dir), imports) {
+			r.hazard(provider.Location{Path: from.path, Span: spec.literal}, provider.Unproven, "the code that moves may need what importing "+spec.path+" does, and its new package does not import it")
+		}
 	}
 }
 

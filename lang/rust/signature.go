@@ -261,6 +261,9 @@ func (c *signatureChange) changeCall(use provider.Occurrence) {
 		span, isDropped := list.Items[leading+i], slices.Contains(adapted.Dropped, i)
 		if isDropped {
 			changed.Removed = list.Text(span)
+			if name := r.inferredLocalIn(argument); name != "" {
+				c.Hazards = append(c.Hazards, provider.Hazard{Location: use.Location(), Doubt: provider.Unproven, Reason: "the type of " + name + " may be inferred from this argument alone"})
+			}
 		}
 		if (isDropped || c.change.Order != nil && c.change.Order[i] != i) && mayHaveEffects(argument) {
 			c.Effects = append(c.Effects, list.At(span.Start, span.End))
@@ -271,6 +274,27 @@ func (c *signatureChange) changeCall(use provider.Occurrence) {
 	}
 	c.Calls = append(c.Calls, changed)
 	c.Splices = append(c.Splices, list.Rewrite(signature.After(leading, adapted.Entries))...)
+}
+
+// inferredLocalIn returns a local in an expression whose let leaves its type to later code:
+//
+//	let seen = HashMap::new();
+func (r resolver) inferredLocalIn(expression node) string {
+	for n := range expression.Walk(nil) {
+		if !n.Is("identifier") {
+			continue
+		}
+		for _, d := range r.valueAt(n).decls {
+			if d.Space != locals || !patternHolder(d.Ident).Is("let_declaration") || expression.Contains(d.Ident) {
+				continue
+			}
+			annotation := patternHolder(d.Ident).Field("type")
+			if (!annotation.Exists() || spells(annotation, "_")) && hasHoles(r.solverAt(d.Ident).boundType(d.Ident)) {
+				return d.Name
+			}
+		}
+	}
+	return ""
 }
 
 func mayHaveEffects(expression node) bool {
