@@ -28,6 +28,24 @@ type Statement struct {
 	Blind string
 	// InTest is true in tests and their helpers.
 	InTest bool
+	// Callable is set for the head of a function.
+	Callable *Callable
+}
+
+// A Callable is what the callers of a function rely on.
+type Callable struct {
+	// Name is the offset of the name that they call: for a constructor, its class's.
+	Name       int
+	Async      bool
+	Parameters []Formal
+	// Checked is true where a call that was built is known to fit, though it did not run.
+	Checked bool
+}
+
+// A Formal is a parameter. Its Name is what calls must match: a name, a type, or nothing.
+type Formal struct {
+	Name     string
+	Optional bool
 }
 
 // A Nature says what would show that a statement works.
@@ -59,6 +77,9 @@ type SuiteInfo struct {
 	Name string
 	// Ambient are the names of files that would alter the run from a folder above the copy.
 	Ambient []string
+	// SamePath asks for each copy at the same path, because the runner's cache goes by
+	// path. That cache must go by contents too, or it could run an earlier copy's code.
+	SamePath bool
 }
 
 // A Bench is where a suite runs.

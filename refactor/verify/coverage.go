@@ -61,7 +61,7 @@ func isWord(text string) bool {
 // examine says how much of a statement ran, and what a test would have to do.
 func (m meter) examine(ctx context.Context, path string, s statement) (finding, string) {
 	switch {
-	case s.Nature == provider.Importing && m.isLoaded(path), s.Nature == provider.Declarative && len(s.Arms) == 0 && m.isUsed(ctx, path, s):
+	case s.Nature == provider.Importing && m.isLoaded(path), s.Nature == provider.Declarative && len(s.Arms) == 0 && m.isUsed(ctx, path, s, map[provider.SymbolID]bool{}):
 		return covered, ""
 	case s.Nature != provider.Executable && len(s.Arms) == 0:
 		return uncovered, "no test runs code that uses it"
@@ -93,26 +93,47 @@ func (m meter) examine(ctx context.Context, path string, s statement) (finding, 
 }
 
 // isUsed reports whether code ran that names something which a statement declares.
-func (m meter) isUsed(ctx context.Context, path string, s statement) bool {
+func (m meter) isUsed(ctx context.Context, path string, s statement, asked map[provider.SymbolID]bool) bool {
 	analysis := m.analysis(path)
 	span := provider.Span{Start: s.start(), End: s.Tokens[len(s.Tokens)-1].End}
 	// What cannot be read is no witness.
 	symbols, _ := analysis.Symbols(ctx, provider.Query{Path: path, Span: span})
 	for _, symbol := range symbols {
-		if !slices.ContainsFunc(s.Tokens, func(t provider.Span) bool { return t.Start == symbol.ID.Offset }) {
+		if asked[symbol.ID] || !s.hasToken(symbol.ID.Offset) {
 			continue
 		}
+		asked[symbol.ID] = true
 		paths, _ := m.Search(ctx, symbol.Name, m.owner(path).Owns)
 		for _, user := range paths {
 			references, _ := analysis.References(ctx, provider.Query{Path: user, Name: symbol.Name})
-			for _, r := range references {
-				if count, _ := m.count(user, r.Start); count > 0 && r.Binding == provider.Bound && slices.Equal(r.Symbols, []provider.SymbolID{symbol.ID}) {
-					return true
-				}
+			references = slices.DeleteFunc(slices.Clone(references), func(r provider.Reference) bool {
+				return r.Binding != provider.Bound || r.Role == provider.Declaration || !slices.Equal(r.Symbols, []provider.SymbolID{symbol.ID})
+			})
+			if len(references) > 0 && m.reaches(ctx, user, references, asked) {
+				return true
 			}
 		}
 	}
 	return false
+}
+
+// reaches reports whether a reference ran, or is in the head of code that did, or in a declaration that is used.
+func (m meter) reaches(ctx context.Context, path string, references []provider.Reference, asked map[provider.SymbolID]bool) bool {
+	ran := func(offset int) bool {
+		count, _ := m.count(path, offset)
+		return count > 0
+	}
+	if slices.ContainsFunc(references, func(r provider.Reference) bool { return ran(r.Start) }) {
+		return true
+	}
+	statements, _ := m.statements(ctx, path)
+	return slices.ContainsFunc(statements, func(s statement) bool {
+		holds := slices.ContainsFunc(references, func(r provider.Reference) bool {
+			_, measured := m.count(path, r.Start)
+			return !measured && s.hasToken(r.Start)
+		})
+		return holds && (len(s.Arms) > 0 && ran(s.Arms[0]) || s.Nature == provider.Declarative && m.isUsed(ctx, path, s, asked))
+	})
 }
 
 func (v *verification) weighCoverage(ctx context.Context) error {
@@ -120,13 +141,16 @@ func (v *verification) weighCoverage(ctx context.Context) error {
 	v.noteTools()
 	for _, f := range v.files {
 		switch p := v.after.owner(f.name()); {
-		case f.isDoc():
+		case v.isProse(ctx, f):
 		case !f.measurable || f.mode != 0 && f.from != "":
 			v.doubt("coverage cannot speak for the change to %s", f.name())
 			v.report.MissingTests = append(v.report.MissingTests, MissingTest{f.name(), "Check " + f.name() + " by hand: coverage cannot see it."})
 		case c.UnknownReason == "":
 			v.weighFile(ctx, f, meter{v.after, v.runs[p.Name()]})
 		}
+	}
+	if c.UnknownReason == "" {
+		v.weighCalls()
 	}
 	// Only a change that is safe so far is worth a run without it.
 	if v.doubts == nil && v.report.MissingTests == nil {
@@ -137,10 +161,29 @@ func (v *verification) weighCoverage(ctx context.Context) error {
 	if c.UnknownReason == "" {
 		v.sumUp()
 	}
-	c.Uncovered, c.UncoveredTruncated = truncate(c.Uncovered, maxUncovered)
+	c.Uncovered, c.UncoveredTruncated = truncateFairly(c.Uncovered)
 	c.PartialBranches, _ = truncate(c.PartialBranches, maxUncovered)
 	v.report.MissingTests, v.report.MissingTestsTruncated = truncate(v.report.MissingTests, maxMissingTests)
 	return nil
+}
+
+// truncateFairly gives each file a few places before any gets more.
+func truncateFairly(lines []Line) ([]Line, *Truncation) {
+	const share = 5
+	if len(lines) <= maxUncovered {
+		return lines, nil
+	}
+	first, rest, seen := []Line{}, []Line{}, map[string]int{}
+	for _, line := range lines {
+		if seen[line.File]++; seen[line.File] <= share {
+			first = append(first, line)
+		} else {
+			rest = append(rest, line)
+		}
+	}
+	shown, cut := truncate(append(first, rest...), maxUncovered)
+	slices.SortStableFunc(shown, func(a, b Line) int { return cmp.Compare(a.File, b.File) })
+	return shown, cut
 }
 
 func (v *verification) noteTools() {
@@ -170,7 +213,7 @@ func (v *verification) sumUp() {
 	switch {
 	case places != nil:
 		v.doubt("they do not run all of %s", summarize(places, ", "))
-	case c.ChangedStatements.Total == 0:
+	case c.ChangedStatements.Total == 0 && (v.testedFiles == 0 || v.testedFiles < len(v.report.TestFilesChanged)):
 		v.doubt("the change has no statement that they could vouch for")
 	default:
 		c.ChangedLinesCovered = AllCovered
@@ -179,16 +222,46 @@ func (v *verification) sumUp() {
 
 func counts(s statement) bool { return !s.InTest && s.Nature != provider.Inert }
 
+func isImport(s statement) bool { return s.Nature == provider.Importing }
+
+// addsPassingTest reports whether a test passed whose name is in one of a file's new
+// statements, or in one around it. Coverage tools leave the tests themselves out.
+func addsPassingTest(f *changedFile, runs []*provider.TestRun) bool {
+	names := map[string]bool{}
+	for _, s := range f.added() {
+		for i := s.index; i >= 0; i = f.after[i].parent {
+			if m := testHead.FindStringSubmatch(f.after[i].text()); m != nil {
+				names[m[1]+m[2]+m[3]] = true
+			}
+		}
+	}
+	for _, run := range runs {
+		for _, test := range run.Passed {
+			test, _, _ = strings.Cut(test, "[")
+			for i := range len(test) {
+				if strings.IndexByte(".: ", test[i]) >= 0 && names[test[i+1:]] {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
 func (v *verification) weighFile(ctx context.Context, f *changedFile, m meter) {
 	c, added := &v.report.Coverage, slices.DeleteFunc(f.added(), func(s statement) bool { return !counts(s) })
 	for _, s := range added {
 		v.weigh(ctx, m, Line{File: f.to}, s)
 	}
 	switch first := slices.IndexFunc(f.after, counts); {
-	case len(added) > 0 || f.isTest():
-	case f.from != f.to && first >= 0:
+	case len(added) > 0:
+	case f.isTest():
+		if addsPassingTest(f, m.runs) {
+			v.testedFiles++
+		}
+	case first >= 0 && (f.from != f.to || slices.ContainsFunc(f.removed(), isImport)):
 		moved := f.after[first]
-		moved.Nature = provider.Importing // its code is as it was, so it need only be found
+		moved.Nature = provider.Importing // its code is as it was, so it need only load
 		v.weigh(ctx, m, Line{File: f.to}, moved)
 	case slices.ContainsFunc(v.dropped(f), counts):
 		c.RemovalOnlyFiles = append(c.RemovalOnlyFiles, f.name())

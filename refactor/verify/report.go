@@ -126,7 +126,7 @@ type Weakening struct {
 }
 
 func newReport(files []*changedFile, request Request) *Report {
-	r := &Report{ReportVersion: 1, TestFilesChanged: []string{}, TrustMode: "trusted", TestScope: Scope{"unknown", "detected", []string{}}}
+	r := &Report{ReportVersion: 1, ChangedFiles: []string{}, TestFilesChanged: []string{}, TrustMode: "trusted", TestScope: Scope{"unknown", "detected", []string{}}}
 	r.Coverage = Coverage{Tool: "none", Uncovered: []Line{}, InertOnlyFiles: []string{}}
 	skipped := Gate{BlockingReason: "skipped: an earlier gate failed"}
 	r.Gates.Imports, r.Gates.Tests = skipped, skipped

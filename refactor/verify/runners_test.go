@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -94,6 +95,17 @@ func TestPytest(t *testing.T) {
 		{name: "39 a filter over several lines", setup: edits("pyproject.toml: => addopts = [\n'--ignore',\n'tests/coverage']\n"), change: edits(hidden), verdict: unproven, says: narrowed},
 		{name: "41 a rename that misses a script", change: edits("calc/core.py: def add => def plus", "tests/test_add.py: add( => plus(", "tests/test_add.py: import add => import plus"), verdict: unsafe, says: "script.py:1"},
 		{name: "44 an arm of an expression", change: edits("else 0 => else 1 / 0"), verdict: unproven, says: `"partialBranches":[`},
+		{name: "only a new test", change: edits("tests/test_add.py: => def test_more():\n    assert add(1, 2) == 3\n"), verdict: safe},
+		{name: "a new row of cases", setup: edits("tests/test_add.py: => import pytest\n@pytest.mark.parametrize('a,b', [(1, 2)])\ndef test_rows(a, b):\n    assert add(a, 1) == b\n"), change: edits(harmless, "(1, 2)] => (1, 2), (2, 3)]"), verdict: safe},
+		{name: "an import that goes from a loaded file", setup: edits("calc/core.py: => import os\n"), change: edits("import os\n => "), verdict: safe},
+		{name: "an import that goes from another", setup: edits("script.py: => import readline\n"), change: edits(harmless, "import readline\n => "), verdict: unproven, says: "script.py"},
+		{name: "an optional parameter", change: edits("def add(a, b) => def add(a, b, c=0)"), verdict: safe},
+		{name: "a call that no longer fits", setup: edits("(a, b) => (a, b=0)", "add(1, unused(2)) => add(1)"), change: edits("b=0 => b"), verdict: unproven, says: "script.py:3 calls add"},
+		{name: "a call that still fits", setup: edits("script.py: add(1, unused(2)) => 1", "return n\n => return add(n, 0)\n"), change: edits("(a, b) => (a, c)", "a + b => a + c"), verdict: safe},
+		{name: "a statement that changes clause", setup: edits("return n - 1 => try:\n        a()\n        b()\n    finally:\n        c()"), change: edits(harmless, "        b()\n    finally: =>     finally:\n        b()"), verdict: unproven, says: "no test runs it"},
+		{name: "5 prose that code reads", setup: edits("script.py: => open('prompt.md')\n"), change: edits(harmless, "prompt.md: => {"), verdict: unproven, says: "prompt.md"},
+		{name: "31 a test that gets a stand-in", setup: edits("return n\n => return add(n, 0)\n"), change: edits("a + b => a - b", "from calc.core import add\n => from operator import add\n"), verdict: unproven, says: "no longer means"},
+		{name: "44 the end of a chain", change: edits("n > LIMIT: => n > LIMIT or n < 0 < 1 / 0:"), verdict: unproven, says: "an operand"},
 		{name: "a failure that the command hides", change: edits(breaking), command: "pytest || true", verdict: unsafe},
 	}...))
 }
@@ -120,8 +132,32 @@ func TestGo(t *testing.T) {
 		{name: "a type error", change: edits("return a + b => return a == b"), verdict: unsafe},
 		{name: "8 a file for another system", change: edits(harmless, "other_plan9.go: => package calc\n\nfunc F() { F() }\n"), verdict: unproven, says: "other_plan9.go"},
 		{name: "17 a filter in the environment", change: edits(harmless), command: "GOFLAGS=-run=Add go test ./...", verdict: unproven},
-		{name: "44 an operand", change: edits("return n > 0 => return n > 0 || 1/n > 0"), verdict: unproven, says: "right side"},
+		{name: "44 an operand", change: edits("return n > 0 => return n > 0 || 1/n > 0"), verdict: unproven, says: "an operand"},
+		{name: "operands that ran", change: edits("return n > 0 => return n < -9 || n > 0 &&\n\t\tn != 77"), verdict: safe},
+		{name: "a call that is not built", change: edits("Add(a, b int) int => Add(a, b int64) int64"), verdict: unproven, says: "main.go:7 calls Add"},
+		{name: "one constant of a group", setup: edits("const Limit = 10 => const (\n\tLimit = 10\n\tSpare = 1\n)"), change: edits("Spare = 1 => Spare = 2"), verdict: unproven},
+		{name: "a constant behind another", setup: edits("const Limit = 10 => const half = 5\nconst Limit = 2 * half"), change: edits("half = 5 => half = 2 + 3"), verdict: safe},
+		{name: "a check at the end of a test", change: edits("identity\")\n\t} => identity\")\n\t}\n\tif Add(0, 0) != 0 {\n\t\tt.Fail()\n\t}"), verdict: safe},
+		{name: "43 a guard that gives way to another if", change: edits("n == -1 {\n\t\tpanic(\"no number\") => n == 3 {\n\t\tprintln()"), verdict: unproven, says: `"removed":true`},
 	}...))
+}
+
+func TestCargoBorrowsOnlyDependencies(t *testing.T) {
+	need(t, "cargo -V && git --version")
+	builds := filepath.Join(t.TempDir(), "builds")
+	dependency := newProject(t, tree{
+		"Cargo.toml": "[package]\nname = 'far-away'\nversion = '0.1.0'\n", "src/lib.rs": "",
+		"build.rs": "fn main() { std::fs::write(" + strconv.Quote(builds) + ", \"\").unwrap() }",
+	})
+	p := newProject(t, changed(fixture("rust"), "Cargo.toml: => [dependencies]\nfar-away.git = 'file://"+dependency.Root()+"'\n"))
+	t.Setenv("CARGO_HOME", t.TempDir())
+	t.Setenv("CARGO_TARGET_DIR", "target")
+	need(t, "cd '"+dependency.Root()+"' && git init -q && git add . && git -c user.name=test -c user.email=test@example.test commit -qm start && cd '"+p.Root()+"' && cargo test")
+	must(0, os.Remove(builds))
+	p.expect(verify.Request{Edits: p.edits(breaking)}, unsafe, "zero")
+	if _, err := os.Stat(builds); err == nil {
+		t.Error("the dependency was built again")
+	}
 }
 
 func TestCargo(t *testing.T) {
@@ -131,6 +167,8 @@ func TestCargo(t *testing.T) {
 		comment: "// less\n\n    return n - 1", assertion: "assert_eq!(add(1, 0), 1) => assert!(add(1, 0) <= 1)", unused: "src/lib.rs: fn unused => fn spare",
 		skip: "    fn zero =>     #[ignore]\n    fn zero", narrow: "cargo test --lib",
 	}.scenarios(), []scenario{
+		{name: "31 tests that are switched off", change: edits(harmless, "#[cfg(test)] => #[cfg(all(test, feature = \"tool\"))]"), verdict: unproven, says: "weakened the tests"},
+		{name: "a call that is not built", change: edits("a: i32, b: i32) -> i32 => a: i64, b: i64) -> i64"), verdict: unproven, says: "script.rs:3 calls add"},
 		{name: "8 a feature that is off", change: edits(harmless, "unused(2) => unused(3)"), verdict: unproven, says: "src/script.rs"},
 		{name: "44 an arm of an expression", change: edits("else { 0 } => else { 1 / n }"), verdict: unproven},
 	}...))
@@ -152,7 +190,10 @@ func TestNode(t *testing.T) {
 	need(t, "node -v")
 	files := fixture("node", "EXT", "js", "IMPORT", `import { test } from "node:test";`)
 	files["package.json"] = `{"type": "module"}`
-	runScenarios(t, files, nil, nodeScenarios)
+	runScenarios(t, files, nil, append(slices.Clone(nodeScenarios),
+		scenario{name: "a call that no longer fits", change: edits("add(a = 0, b = 0) => add(a, b)"), verdict: unproven, says: "script.js:3 calls add"},
+		scenario{name: "a new test on one line", change: edits(`src/add.test.js: => test("one more", () => add(1, 1));`), verdict: safe},
+	))
 }
 
 func TestNodeThroughSourceMaps(t *testing.T) {

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -56,9 +57,23 @@ func findAbove(dir string, names []string) string {
 	}
 }
 
+// claim makes an empty folder for a copy. With samePath it is the first that is free
+// of a few which a repository always gets. Making the folder is what locks it, so one
+// that is in use, or that a killed process left, is passed over.
+func claim(original, home string, samePath bool) (string, error) {
+	const slots = 8
+	digest := sha256.Sum256(fmt.Append(nil, os.Getuid(), original))
+	for slot := 0; samePath && slot < slots; slot++ {
+		if top := filepath.Join(home, fmt.Sprintf("tenon-verify-%x-%d", digest[:6], slot)); os.Mkdir(top, 0o700) == nil {
+			return top, nil
+		}
+	}
+	return os.MkdirTemp(home, "tenon-verify-")
+}
+
 // newShadow copies the repository. After an error, nothing is left.
-func newShadow(ctx context.Context, original, home string) (*shadow, error) {
-	top, err := os.MkdirTemp(home, "tenon-verify-")
+func newShadow(ctx context.Context, original, home string, samePath bool) (*shadow, error) {
+	top, err := claim(original, home, samePath)
 	if err != nil {
 		return nil, err
 	}

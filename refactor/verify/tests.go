@@ -31,7 +31,7 @@ func (s *state) suites(ctx context.Context, p provider.Provider, command string)
 
 // checkTests runs each suite once. Only one that fails is run again, to find who is to blame.
 func (v *verification) checkTests(ctx context.Context) (blocking string, err error) {
-	v.runs = map[string][]*provider.TestRun{}
+	v.runs, v.calls = map[string][]*provider.TestRun{}, v.strandedCalls(ctx)
 	var undecided []string
 	for _, p := range v.languages() {
 		suites, err := v.after.suites(ctx, p, v.Command)
@@ -46,13 +46,14 @@ func (v *verification) checkTests(ctx context.Context) (blocking string, err err
 			if err != nil {
 				return "", err
 			}
+			v.runs[p.Name()] = append(v.runs[p.Name()], run)
 			verdict, reason, err := v.judge(ctx, p, suite, run)
 			if err != nil || verdict == Unsafe {
+				v.weighScope()
 				return reason, err
 			} else if verdict == Unproven {
 				undecided = append(undecided, reason)
 			}
-			v.runs[p.Name()] = append(v.runs[p.Name()], run)
 		}
 	}
 	if len(v.runs) == 0 && undecided == nil {
@@ -67,6 +68,11 @@ func (v *verification) checkTests(ctx context.Context) (blocking string, err err
 // measured returns the changed statements of a language.
 func (v *verification) measured(p provider.Provider) map[string][]provider.Statement {
 	measure := map[string][]provider.Statement{}
+	for _, c := range v.calls {
+		if p.Owns(c.Path) {
+			measure[c.Path] = []provider.Statement{}
+		}
+	}
 	for _, f := range v.files {
 		if f.to != "" && p.Owns(f.to) {
 			measure[f.to] = []provider.Statement{}
@@ -92,7 +98,7 @@ func (v *verification) run(ctx context.Context, suite provider.Suite, s *state, 
 	} else if intruder != "" {
 		v.doubt("%s lies above the temporary copy, and may have altered the run", intruder)
 	}
-	copied, err := newShadow(ctx, s.Root(), home)
+	copied, err := newShadow(ctx, s.Root(), home, info.SamePath)
 	if err != nil {
 		return nil, err
 	}
@@ -173,8 +179,8 @@ func (v *verification) flaky(tests []string) {
 	}
 }
 
-// weighTests asks whether the suite that passed is the whole suite, and as strict as it was.
-func (v *verification) weighTests() {
+// weighScope asks whether the suite that ran is the whole suite.
+func (v *verification) weighScope() {
 	scope := &v.report.TestScope
 	scope.Scope = "full"
 	for _, p := range v.after.providers {
@@ -190,8 +196,13 @@ func (v *verification) weighTests() {
 	} else if scope.Scope == "unknown" {
 		v.doubt("there is no telling whether the command ran the whole suite")
 	}
+}
+
+// weighTests asks whether the suite that passed is whole, and as strict as it was.
+func (v *verification) weighTests(ctx context.Context) {
+	v.weighScope()
 	for _, f := range v.files {
-		if reasons := v.weakening(f); reasons != nil && !v.proven {
+		if reasons := append(v.weakening(f), v.rebound(ctx, f)...); reasons != nil && !v.proven {
 			v.report.TestWeakening = append(v.report.TestWeakening, Weakening{f.name(), reasons})
 			v.doubt("the change may have weakened the tests in %s: %s", f.name(), reasons[0])
 		}

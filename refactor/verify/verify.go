@@ -90,6 +90,9 @@ type verification struct {
 	// lost and gained are the names that the change takes from its code, and gives it.
 	lost, gained map[string]bool
 	runs         map[string][]*provider.TestRun // by language
+	calls        []call
+	// testedFiles counts the files that gain a test which passes.
+	testedFiles int
 
 	report *Report
 	// doubts are the reasons that the change is not safe, though nothing failed.
@@ -110,7 +113,7 @@ func (v *verification) doubt(format string, args ...any) {
 
 // conclude weighs a change whose gates have all passed.
 func (v *verification) conclude(ctx context.Context) error {
-	v.weighTests()
+	v.weighTests(ctx)
 	if err := v.weighCoverage(ctx); err != nil {
 		return err
 	}

@@ -42,6 +42,7 @@ func TestDiffs(t *testing.T) {
 		"1 a rename":        {harmlessDiff + "diff --git a/script.py b/tool.py\nrename from script.py\nrename to tool.py\n", unproven, "tool.py"},
 		"1 a copy":          {harmlessDiff + "diff --git a/script.py b/tool.py\ncopy from script.py\ncopy to tool.py\n", unproven, "tool.py"},
 		"1 a module moves":  {"diff --git a/calc/core.py b/calc/base.py\nrename from calc/core.py\nrename to calc/base.py\n", unsafe, "script.py:1"},
+		"31 a test moves":   {harmlessDiff + "diff --git a/tests/coverage/test_rest.py b/tests/coverage/rest.py\nrename from tests/coverage/test_rest.py\nrename to tests/coverage/rest.py\n", unproven, "weakened the tests"},
 		"a mode":            {harmlessDiff + "diff --git a/script.py b/script.py\nold mode 100644\nnew mode 100755\n", unproven, "script.py"},
 		"2 an empty file goes, under a quoted name": {harmlessDiff + "diff --git \"a/d\\303\\251.txt\" \"b/d\\303\\251.txt\"\ndeleted file mode 100644\n", unproven, "dé.txt"},
 	} {
@@ -159,4 +160,20 @@ func TestMissingCoverageToolIsNamed(t *testing.T) {
 	need(t, "python3 -m venv --without-pip '"+p.Root()+"/.venv'")
 	p.expect(verify.Request{Edits: p.edits(harmless)}, unproven, "pip install coverage", `"tool":"none"`)
 	p.expect(verify.Request{Edits: p.edits(breaking)}, unsafe, "test_zero")
+}
+
+func TestGoCopiesShareAPathButNoResults(t *testing.T) {
+	p, temporary, log := newProject(t, fixture("go")), t.TempDir(), filepath.Join(t.TempDir(), "paths")
+	t.Setenv("TMPDIR", temporary)
+	command := "pwd >>'" + log + "'; go test ."
+	p.expect(verify.Request{Edits: p.edits(breaking), Command: command}, unsafe)
+	paths := strings.Fields(string(must(os.ReadFile(log))))
+	if len(paths) != 3 || paths[0] != paths[1] || paths[0] != paths[2] || len(must(os.ReadDir(temporary))) > 0 {
+		t.Fatalf("the copies were at %q, or one is left", paths)
+	}
+	must(0, os.MkdirAll(paths[0], 0o700))
+	p.expect(verify.Request{Edits: p.edits(harmless)}, safe)
+	if len(must(os.ReadDir(paths[0]))) > 0 {
+		t.Error("a folder that was taken was used")
+	}
 }

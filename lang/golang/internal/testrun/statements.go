@@ -2,10 +2,13 @@
 package testrun
 
 import (
+	"cmp"
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/scanner"
 	"go/token"
+	"go/types"
 	"reflect"
 	"slices"
 	"strings"
@@ -48,7 +51,7 @@ func begins(n, parent ast.Node) bool {
 		_, isDecl := n.(ast.Decl)
 		return isDecl
 	case *ast.GenDecl:
-		return parent.Lparen.IsValid() && parent.Tok == token.VAR
+		return isDivided(parent)
 	case *ast.BlockStmt:
 		return true
 	case *ast.CaseClause:
@@ -60,6 +63,26 @@ func begins(n, parent ast.Node) bool {
 		return isIf
 	}
 	return false
+}
+
+// isDivided reports whether each declaration of a group stands alone. Constants that
+// count with iota, or repeat the one before, do not.
+func isDivided(group *ast.GenDecl) bool {
+	if group.Tok == token.CONST {
+		for n := range ast.Preorder(group) {
+			name, isName := n.(*ast.Ident)
+			if spec, isSpec := n.(*ast.ValueSpec); isSpec && spec.Values == nil || isName && name.Name == "iota" {
+				return false
+			}
+		}
+	}
+	return group.Lparen.IsValid() && group.Tok != token.IMPORT
+}
+
+// isAssertion reports whether a declaration is only for the compiler to check, as var _ Shape = Circle{} is.
+func isAssertion(n ast.Spec) bool {
+	spec, ok := n.(*ast.ValueSpec)
+	return ok && spec.Type != nil && len(spec.Names) == 1 && spec.Names[0].Name == "_"
 }
 
 func (d *divider) visit(n ast.Node, stack []ast.Node) bool {
@@ -76,13 +99,8 @@ func (d *divider) visit(n ast.Node, stack []ast.Node) bool {
 		d.describe(n, !slices.ContainsFunc(stack, isBlock), &s)
 		d.add(provider.Span{Start: d.offset(n.Pos()), End: d.offset(n.End())}, s)
 	}
-	switch n := n.(type) {
-	case *ast.FuncLit:
-		d.enclosing(n).Arms = append(d.enclosing(n).Arms, d.entry(n.Body))
-	case *ast.BinaryExpr:
-		if (n.Op == token.LAND || n.Op == token.LOR) && !isDecided(n, stack) {
-			d.enclosing(n).Blind = "Go's coverage cannot see whether the right side of " + n.Op.String() + " ran, outside the condition of an if"
-		}
+	if literal, ok := n.(*ast.FuncLit); ok {
+		d.enclosing(n).Arms = append(d.enclosing(n).Arms, d.entry(literal.Body))
 	}
 	return true
 }
@@ -90,27 +108,6 @@ func (d *divider) visit(n ast.Node, stack []ast.Node) bool {
 func isBlock(n ast.Node) bool {
 	_, ok := n.(*ast.BlockStmt)
 	return ok
-}
-
-// isDecided reports whether an if that went both ways must have run all of an
-// expression: it does if its condition is a chain of && alone, or of || alone.
-func isDecided(n *ast.BinaryExpr, stack []ast.Node) bool {
-	for _, outer := range slices.Backward(stack) {
-		switch outer := outer.(type) {
-		case *ast.ParenExpr:
-		case *ast.BinaryExpr:
-			if outer.Op != n.Op {
-				return false
-			}
-		case *ast.IfStmt:
-			return true
-		case *ast.ForStmt, *ast.CaseClause:
-			return n.Op == token.LAND // its body ran
-		default:
-			return false
-		}
-	}
-	return false
 }
 
 func (d *divider) innermost(offset int) int {
@@ -134,15 +131,17 @@ func (d *divider) entry(block *ast.BlockStmt) int {
 func (d *divider) describe(n ast.Node, isTop bool, s *provider.Statement) {
 	switch n := n.(type) {
 	case *ast.GenDecl:
-		if s.Nature = provider.Declarative; n.Tok == token.IMPORT || n.Tok == token.VAR && n.Lparen.IsValid() {
+		if s.Nature = provider.Declarative; n.Tok == token.IMPORT || isDivided(n) || len(n.Specs) == 1 && isAssertion(n.Specs[0]) {
 			s.Nature = provider.Importing
 		}
-	case *ast.ValueSpec:
-		if isTop {
+	case ast.Spec:
+		if isTop && isAssertion(n) {
+			s.Nature = provider.Importing
+		} else if isTop {
 			s.Nature = provider.Declarative
 		}
 	case *ast.FuncDecl:
-		if n.Body != nil {
+		if s.Callable = d.callable(n); n.Body != nil {
 			s.Arms = []int{d.entry(n.Body)}
 		}
 	case *ast.IfStmt:
@@ -161,6 +160,19 @@ func (d *divider) describe(n ast.Node, isTop bool, s *provider.Statement) {
 	case *ast.CommClause:
 		s.Arms = []int{d.entry(&ast.BlockStmt{Lbrace: n.Colon, List: n.Body})}
 	}
+}
+
+// callable lists the results after the parameters, since calls must match them too.
+func (d *divider) callable(n *ast.FuncDecl) *provider.Callable {
+	c := &provider.Callable{Name: d.offset(n.Name.Pos()), Checked: true}
+	for i, list := range []*ast.FieldList{n.Type.Params, n.Type.Results} {
+		for _, field := range cmp.Or(list, new(ast.FieldList)).List {
+			_, isVariadic := field.Type.(*ast.Ellipsis)
+			formal := provider.Formal{Name: fmt.Sprint(i, types.ExprString(field.Type)), Optional: isVariadic}
+			c.Parameters = append(c.Parameters, slices.Repeat([]provider.Formal{formal}, max(len(field.Names), 1))...)
+		}
+	}
+	return c
 }
 
 func (d *divider) assignTokens() {

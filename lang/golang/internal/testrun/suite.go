@@ -23,7 +23,11 @@ type goSuite struct {
 	dir, command string
 	// modules holds the folder of each module of the repository, by its path.
 	modules map[string]string
+	// hasHeaders is true where C or assembly may include a file that Go's cache does not watch.
+	hasHeaders bool
 }
+
+var headerFile = regexp.MustCompile(`\.(h|hh|hpp|hxx|inc)$`)
 
 // Suites returns one suite for each module that has tests.
 func Suites(snapshot *provider.Snapshot, command string) (suites []provider.Suite) {
@@ -31,8 +35,9 @@ func Suites(snapshot *provider.Snapshot, command string) (suites []provider.Suit
 	for _, dir := range dirs {
 		modules[modfile.ModulePath([]byte(suite.Text(snapshot, path.Join(dir, "go.mod"))))] = dir
 	}
+	hasHeaders := len(snapshot.Files(headerFile.MatchString)) > 0
 	if command != "" {
-		return []provider.Suite{&goSuite{".", command, modules}}
+		return []provider.Suite{&goSuite{".", command, modules, hasHeaders}}
 	}
 	tested := map[string]bool{}
 	for _, name := range snapshot.Files(func(name string) bool { return strings.HasSuffix(name, "_test.go") && !suite.IsSample(name) }) {
@@ -44,14 +49,14 @@ func Suites(snapshot *provider.Snapshot, command string) (suites []provider.Suit
 	}
 	for _, dir := range dirs {
 		if tested[dir] {
-			suites = append(suites, &goSuite{dir, "", modules})
+			suites = append(suites, &goSuite{dir, "", modules, hasHeaders})
 		}
 	}
 	return suites
 }
 
 func (s *goSuite) Describe() provider.SuiteInfo {
-	return provider.SuiteInfo{Name: suite.Name(cmp.Or(s.command, "go test"), s.dir), Ambient: []string{"go.work"}}
+	return provider.SuiteInfo{Name: suite.Name(cmp.Or(s.command, "go test"), s.dir), Ambient: []string{"go.work"}, SamePath: !s.hasHeaders}
 }
 
 var (
@@ -88,6 +93,10 @@ func (s *goSuite) Run(ctx context.Context, bench provider.Bench) (*provider.Test
 		slices.Sort(patterns)
 		flags += fmt.Sprintf(" -covermode=atomic -coverpkg=%s '-coverprofile=%s'", strings.Join(patterns, ","), profile)
 	}
+	probed, err := plantProbes(bench)
+	if err != nil {
+		return nil, err
+	}
 	run := new(provider.TestRun)
 	run.Narrowed, run.Unseen = s.narrowing(bench.Getenv("GOFLAGS"))
 	exit, err := bench.Exec(ctx, provider.Command{
@@ -100,7 +109,7 @@ func (s *goSuite) Run(ctx context.Context, bench provider.Bench) (*provider.Test
 	if run.Exit = *exit; exit.Code == suite.NotFound {
 		run.Missing = exit.Output
 	}
-	run.Coverage = s.readProfile(bench, profile)
+	run.Coverage = s.readProfile(bench, profile, probed)
 	return run, nil
 }
 
@@ -132,7 +141,7 @@ func eventReader(run *provider.TestRun) func(string) string {
 	}
 }
 
-func (s *goSuite) readProfile(bench provider.Bench, name string) provider.Coverage {
+func (s *goSuite) readProfile(bench provider.Bench, name string, probed map[string]*probedFile) provider.Coverage {
 	data, err := os.ReadFile(name)
 	if err != nil {
 		return provider.Coverage{Fault: "go test wrote no cover profile"}
@@ -145,6 +154,9 @@ func (s *goSuite) readProfile(bench provider.Bench, name string) provider.Covera
 		colon := max(strings.LastIndexByte(line, ':'), 0)
 		_, err := fmt.Sscanf(line[colon:], ":%d.%d,%d.%d %d %d", &startLine, &startColumn, &endLine, &endColumn, &statements, &count)
 		if file := s.fileOf(bench, line[:colon]); err == nil && file != nil {
+			if p := probed[file.Path()]; p != nil {
+				file = p.File
+			}
 			span := provider.Span{Start: suite.Offset(file, startLine, startColumn), End: suite.Offset(file, endLine, endColumn)}
 			span.End = max(span.End, span.Start+1)
 			counts[provider.Location{Path: file.Path(), Span: span}] += count
@@ -154,6 +166,11 @@ func (s *goSuite) readProfile(bench provider.Bench, name string) provider.Covera
 	built := map[string]bool{}
 	for at, count := range counts {
 		coverage.Regions[at.Path], built[path.Dir(at.Path)] = append(coverage.Regions[at.Path], provider.Region{Span: at.Span, Count: count}), true
+	}
+	for name, p := range probed {
+		if blocks := coverage.Regions[name]; blocks != nil {
+			coverage.Regions[name] = p.restore(blocks)
+		}
 	}
 	// A file without functions has no blocks, but is built with its package unless it says otherwise.
 	for name := range bench.Measure {

@@ -28,6 +28,9 @@ func Statements(root syntax.Node) []provider.Statement {
 
 func describe(n syntax.Node, s *provider.Statement) {
 	s.InTest = testCode.MatchString(n.Path())
+	if n.Is("function_definition") {
+		s.Callable = callable(n)
+	}
 	switch {
 	case isInert(n) || path.Ext(n.Path()) == ".pyi":
 		s.Nature = provider.Inert
@@ -52,6 +55,20 @@ func describe(n syntax.Node, s *provider.Statement) {
 			s.Blind = "coverage cannot see into the branches of an f-string"
 		}
 	}
+}
+
+func callable(n syntax.Node) *provider.Callable {
+	name := n.Field("name")
+	if class := n.Enclosing("class_definition"); class.Exists() && (name.Text() == "__init__" || name.Text() == "__new__") {
+		name = class.Field("name")
+	}
+	c := &provider.Callable{Name: name.Start(), Async: n.HasToken("async")}
+	for p := range n.Field("parameters").Children() {
+		end := strings.IndexAny(p.Text()+":", ":=")
+		name := strings.TrimSpace(p.Text()[:end])
+		c.Parameters = append(c.Parameters, provider.Formal{Name: name, Optional: p.Field("value").Exists() || strings.HasPrefix(name, "*")})
+	}
+	return c
 }
 
 func isInert(n syntax.Node) bool {
@@ -98,6 +115,10 @@ func isConditional(n syntax.Node) bool {
 		return n.IsNamed() && n != parent.Child(1) && !n.Is("comment", "line_continuation")
 	case "boolean_operator":
 		return n.FieldName() == "right"
+	case "comparison_operator": // a chain stops at the first comparison that fails
+		return n.IsNamed() && n.Previous().Previous().Exists() && !n.Is("comment", "line_continuation")
+	case "assert_statement":
+		return n == parent.Child(1) && !n.Is("string", "concatenated_string")
 	case "lambda", "list_comprehension", "set_comprehension", "generator_expression":
 		return n.FieldName() == "body"
 	case "pair":

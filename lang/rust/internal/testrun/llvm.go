@@ -57,7 +57,7 @@ type export struct {
 	}
 }
 
-func (l llvm) measure(ctx context.Context, bench provider.Bench, target string) (provider.Coverage, error) {
+func (l llvm) measure(ctx context.Context, bench provider.Bench, dir, target string) (provider.Coverage, error) {
 	profiles, _ := filepath.Glob(filepath.Join(bench.Scratch, "*.profraw")) // the pattern is ours
 	merged := filepath.Join(bench.Scratch, "merged.profdata")
 	var report export
@@ -84,7 +84,8 @@ func (l llvm) measure(ctx context.Context, bench provider.Bench, target string) 
 	}
 	// A file without functions has no segments, but the compiler lists all that it read.
 	for name := range bench.Measure {
-		if _, seen := coverage.Regions[name]; !seen && wasCompiled(target, name) {
+		inWorkspace, _ := filepath.Rel(dir, name) // both are relative to the root
+		if _, seen := coverage.Regions[name]; !seen && wasCompiled(target, inWorkspace) {
 			coverage.Regions[name] = nil
 		}
 	}
@@ -103,7 +104,7 @@ func objects(target string) (args []string) {
 }
 
 func wasCompiled(target, name string) bool {
-	lists, _ := filepath.Glob(filepath.Join(target, "*", "deps", "*.d")) // the pattern is ours
+	lists, _ := filepath.Glob(filepath.Join(target, "*", "*", "*.d")) // the pattern is ours
 	for _, list := range lists {
 		if text, _ := os.ReadFile(list); strings.Contains(string(text), "\n"+strings.ReplaceAll(name, " ", `\ `)+":") {
 			return true

@@ -2,6 +2,7 @@
 package testrun
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -55,6 +56,8 @@ func describe(n syntax.Node, s *provider.Statement) {
 		// The compiler checks these in full, but only where they are built.
 		if s.Nature = provider.Importing; isConditional(n) && !s.InTest {
 			s.Nature = provider.Executable
+		} else if s.InTest && n.Is("mod_item") {
+			s.Nature = provider.Declarative // its tests go with it
 		}
 	case "const_item", "static_item", "struct_item", "enum_item", "union_item", "type_item", "macro_definition":
 		if !isConditional(n) {
@@ -69,11 +72,23 @@ func describe(n syntax.Node, s *provider.Statement) {
 		if alternative.Exists() {
 			s.Arms = append(s.Arms, entry(alternative))
 		}
-	case "function_item", "for_expression", "while_expression":
+	case "function_item":
+		s.Arms, s.Callable = []int{entry(n.Field("body"))}, callable(n)
+	case "for_expression", "while_expression":
 		s.Arms = []int{entry(n.Field("body"))}
 	case "match_arm":
 		s.Arms = []int{entry(n.Field("value"))}
 	}
+}
+
+// callable lists the result after the parameters, since calls must match it too.
+func callable(n syntax.Node) *provider.Callable {
+	c := &provider.Callable{Name: n.Field("name").Start(), Async: n.ChildOfKind("function_modifiers").HasToken("async"), Checked: true}
+	for p := range n.Field("parameters").Children() {
+		c.Parameters = append(c.Parameters, provider.Formal{Name: cmp.Or(p.Field("type").Text(), p.Text())})
+	}
+	c.Parameters = append(c.Parameters, provider.Formal{Name: "-> " + n.Field("return_type").Text()})
+	return c
 }
 
 func isConditional(n syntax.Node) bool {

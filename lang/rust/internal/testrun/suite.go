@@ -73,6 +73,9 @@ const wrapper = "#!/bin/sh\nexec \"$@\" -C instrument-coverage\n"
 func (s *cargoSuite) Run(ctx context.Context, bench provider.Bench) (*provider.TestRun, error) {
 	target := filepath.Join(bench.Scratch, "target")
 	env := []string{"CARGO_TARGET_DIR=" + target, "CARGO_BUILD_BUILD_DIR=" + target, "CARGO_NET_OFFLINE=true", "CARGO_TERM_COLOR=never", "CARGO_INCREMENTAL=0", "RUSTUP_AUTO_INSTALL=0"}
+	if err := borrowDependencies(ctx, bench, s.dir, target); err != nil {
+		return nil, err
+	}
 	var tools llvm
 	if bench.Measure != nil {
 		tools = findLLVM(ctx, bench, s.dir)
@@ -96,7 +99,7 @@ func (s *cargoSuite) Run(ctx context.Context, bench provider.Bench) (*provider.T
 		run.Missing = exit.Output
 	}
 	if run.Coverage.Fault = tools.fault; tools.cov != "" && exit.Code == 0 {
-		run.Coverage, err = tools.measure(ctx, bench, target)
+		run.Coverage, err = tools.measure(ctx, bench, s.dir, target)
 	}
 	return run, err
 }

@@ -37,9 +37,11 @@ func describe(n syntax.Node, s *provider.Statement) {
 	if inner := n.Field("declaration"); isExport && inner.Exists() {
 		n, s.Kind = inner, inner.Kind()
 	}
+	s.Callable = callable(n)
 	switch {
 	case isInert(n):
 		s.Nature = provider.Inert
+	case s.InTest && n.Is("import_statement") && n.Child(0).Is("string"): // it may bring tests, or their set-up
 	case n.Is("import_statement"), n.Is("export_statement") && !n.Field("value").Exists(), isRequire(n):
 		s.Nature = provider.Importing
 	case n.Is("class_declaration", "abstract_class_declaration", "enum_declaration"):
@@ -53,6 +55,29 @@ func describe(n syntax.Node, s *provider.Statement) {
 	case n.Field("body").Exists() && !n.Is("switch_statement") && (!n.Field("body").Is("statement_block") || n.Field("body").Child(0).Exists()):
 		s.Arms = []int{entry(n.Field("body"))}
 	}
+}
+
+func callable(n syntax.Node) *provider.Callable {
+	name := n.Field("name")
+	switch {
+	case n.Is("lexical_declaration", "variable_declaration"):
+		name, n = n.Child(0).Field("name"), n.Child(0).Field("value")
+	case n.Is("public_field_definition"):
+		n = n.Field("value")
+	case n.Is("method_definition") && name.Text() == "constructor":
+		name = n.Parent().Parent().Field("name")
+	}
+	if !name.Exists() || !n.Field("body").Exists() || !n.Field("parameters").Exists() && !n.Field("parameter").Exists() {
+		return nil
+	}
+	c := &provider.Callable{Name: name.Start(), Async: n.HasToken("async")}
+	if n.Field("parameter").Exists() {
+		c.Parameters = []provider.Formal{{}}
+	}
+	for p := range n.Field("parameters").Children() {
+		c.Parameters = append(c.Parameters, provider.Formal{Optional: p.Is("optional_parameter") || p.Field("value").Exists() || p.Field("pattern").Is("rest_pattern")})
+	}
+	return c
 }
 
 func isInert(n syntax.Node) bool {
