@@ -69,7 +69,8 @@ func gainsRows(was, now statement) bool {
 			continue
 		}
 		rows := now.words[at : at+extra]
-		isWhole := rows[extra-1] == "," && strings.Contains(",[{", was.words[at-1]) || rows[0] == "," && strings.Contains("]}", was.words[at])
+		isWhole := rows[extra-1] == "," && slices.Contains([]string{",", "[", "{"}, was.words[at-1]) ||
+			rows[0] == "," && slices.Contains([]string{"]", "}"}, was.words[at])
 		// Rows that began or ended inside another would have changed the words around them.
 		if isWhole && isBalanced(rows) && !disarming.MatchString(statement{words: rows}.code()) {
 			return true
