@@ -8,6 +8,7 @@ package cypher
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -18,6 +19,7 @@ const (
 	maxNesting   = 100       // of expressions, and of lists in lists
 	maxNodes     = 200       // node patterns in a statement
 	maxHeld      = 4_000_000 // values in memory, as Value.weight counts them
+	maxPattern   = 4096      // bytes in a regular expression
 	maxHops      = 10_000    // edges in the paths that are being matched
 )
 
@@ -106,9 +108,11 @@ func Parse(statement string) (*Query, error) {
 func (q *Query) Run(ctx context.Context, g Graph, o Options) (*Result, error) {
 	m := &machine{
 		Query: q, ctx: ctx, graph: g, options: o,
-		row:   make([]Value, len(q.slots)),
-		used:  make([][]int32, q.groups),
-		plans: map[*match][]step{},
+		row:     make([]Value, len(q.slots)),
+		used:    make([][]int32, q.groups),
+		plans:   map[*match][]step{},
+		regexps: map[*expr]*regexp.Regexp{},
+		sets:    map[*expr]*set{},
 	}
 	m.checkNames()
 	result := m.run()

@@ -136,7 +136,8 @@ func TestDeadline(t *testing.T) {
 	for _, statement := range []string{
 		"MATCH ()-[*]->() RETURN count(*)",
 		"MATCH (a), (b), (c), (d), (e) WHERE NOT (a)-[*]->(e) RETURN count(*)",
-		"WITH range(1, 9999) AS l RETURN any(a IN l WHERE any(b IN l WHERE -1 IN l))",
+		"WITH range(1, 9999) AS l RETURN any(a IN l WHERE any(b IN l WHERE any(c IN l WHERE false)))",
+		"RETURN reduce(s = 'x', x IN range(1, 20) | s + s) =~ '" + strings.Repeat(".{0,999}", 20) + "y'",
 	} {
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 		if _, err := run(ctx, randomCalls(100), statement, 0); !errors.Is(err, context.DeadlineExceeded) {

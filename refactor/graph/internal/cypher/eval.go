@@ -2,7 +2,6 @@ package cypher
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -42,7 +41,9 @@ func (m *machine) eval(e *expr) Value {
 	case opNot, opAnd, opOr, opXor:
 		return m.logic(e)
 	}
-	a, b := m.eval(e.args[0]), m.eval(e.args[1])
+	held := m.held
+	a, b := m.pin(e.args[0], m.eval(e.args[0])), m.eval(e.args[1])
+	m.unpin(held)
 	m.tick(a.weight() + b.weight())
 	return m.binary(e, a, b)
 }
@@ -55,6 +56,18 @@ func (m *machine) evalAs(e *expr, k kind) Value {
 	}
 	return v
 }
+
+// pin counts the value of e as held while other operands are worked out, unless it is counted already.
+func (m *machine) pin(e *expr, v Value) Value {
+	if e.op != opVariable && e.op != opAggregate {
+		m.held += v.weight()
+	}
+	return v
+}
+
+func (m *machine) unpin(held int) { m.held = held }
+
+func (m *machine) list(e *expr) Value { return m.pin(e, m.evalAs(e, kindList)) }
 
 func (m *machine) holds(e *expr) bool { return m.evalAs(e, kindBool).isTrue() }
 
@@ -135,6 +148,8 @@ func (m *machine) binary(e *expr, a, b Value) Value {
 			return Bool(false) // NaN
 		}
 		return Null
+	}
+	switch a = a.asText(); {
 	case a.kind != kindString || b.kind != kindString:
 		return Null
 	case e.op == opRegexp:
@@ -146,46 +161,6 @@ func (m *machine) binary(e *expr, a, b Value) Value {
 	}
 	return Bool(strings.Contains(a.s, b.s))
 }
-
-func (m *machine) member(e *expr, v, list Value) Value {
-	if list.kind != kindList {
-		return m.fail(e.pos, "IN needs a list, not %s", list.kind)
-	}
-	answer := Bool(false)
-	for _, item := range list.c.items {
-		if same := equal(v, item); same.isTrue() {
-			return same
-		} else if same.isNull() {
-			answer = Null
-		}
-	}
-	return answer
-}
-
-// matches reports whether the whole text fits the pattern. Each operator keeps its last pattern.
-func (m *machine) matches(e *expr, text, pattern string) Value {
-	re := m.regexps[e]
-	if re == nil || re.String() != pattern {
-		if len(pattern) > maxPattern {
-			return m.fail(e.pos, "the regular expression is longer than %d bytes", maxPattern)
-		}
-		var err error
-		if re, err = regexp.Compile(pattern); err != nil {
-			return m.fail(e.pos, "%v", err)
-		}
-		re.Longest()
-		if m.regexps == nil {
-			m.regexps = map[*expr]*regexp.Regexp{}
-		}
-		m.regexps[e] = re
-		m.tick(checkEvery)
-	}
-	m.tick(len(text))
-	span := re.FindStringIndex(text)
-	return Bool(span != nil && span[0] == 0 && span[1] == len(text))
-}
-
-const maxPattern = 4096
 
 func (m *machine) index(e *expr, of, at Value) Value {
 	if at.kind == kindString {
@@ -202,7 +177,8 @@ func (m *machine) index(e *expr, of, at Value) Value {
 }
 
 func (m *machine) slice(e *expr) Value {
-	list, from, to := m.evalAs(e.args[0], kindList), m.evalAs(e.args[1], kindInt), m.evalAs(e.args[2], kindInt)
+	defer m.unpin(m.held)
+	list, from, to := m.list(e.args[0]), m.evalAs(e.args[1], kindInt), m.evalAs(e.args[2], kindInt)
 	if list.isNull() || from.isNull() || to.isNull() {
 		return Null
 	}
@@ -318,7 +294,8 @@ func (m *machine) construct(e *expr) Value {
 func (m *machine) choose(e *expr) Value {
 	args, applies := e.args, m.holds
 	if e.op == opCaseOf {
-		subject := m.eval(args[0])
+		defer m.unpin(m.held)
+		subject := m.pin(args[0], m.eval(args[0]))
 		args = args[1:]
 		applies = func(e *expr) bool { return m.tick(subject.weight()) && equal(subject, m.eval(e)).isTrue() }
 	}
@@ -331,7 +308,8 @@ func (m *machine) choose(e *expr) Value {
 }
 
 func (m *machine) each(e *expr) Value {
-	list := m.evalAs(e.args[0], kindList)
+	defer m.unpin(m.held)
+	list := m.list(e.args[0])
 	if list.isNull() {
 		return Null
 	}
@@ -367,13 +345,16 @@ func (m *machine) quantify(e *expr, items []Value) Value {
 }
 
 func (m *machine) reduce(e *expr) Value {
-	list, total := m.evalAs(e.args[0], kindList), m.eval(e.args[1])
+	defer m.unpin(m.held)
+	list, total := m.list(e.args[0]), m.eval(e.args[1])
 	if list.isNull() {
 		return Null
 	}
 	for _, item := range list.c.items {
-		m.row[e.slot], m.row[e.slot+1] = item, total
+		held := m.held
+		m.row[e.slot], m.row[e.slot+1] = item, m.pin(e, total)
 		total = m.eval(e.args[2])
+		m.unpin(held)
 	}
 	return total
 }

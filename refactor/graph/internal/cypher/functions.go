@@ -56,7 +56,7 @@ func onFloat(change func(float64) float64) *function {
 var functions = map[string]*function{
 	"id":            takes(func(c invocation) Value { return Int(c.args[0].n) }, anEntity),
 	"label":         takes(invocation.label, anEntity),
-	"labels":        takes(func(c invocation) Value { return List(c.label()) }, anEntity),
+	"labels":        takes(invocation.labels, anEntity),
 	"type":          takes(func(c invocation) Value { return c.property(c.pos, c.args[0], "type") }, anEdge),
 	"startnode":     takes(func(c invocation) Value { from, _ := c.graph.Ends(int(c.args[0].n)); return nodeValue(from) }, anEdge),
 	"endnode":       takes(func(c invocation) Value { _, to := c.graph.Ends(int(c.args[0].n)); return nodeValue(to) }, anEdge),
@@ -99,6 +99,7 @@ var functions = map[string]*function{
 }
 
 func (m *machine) call(e *expr) Value {
+	defer m.unpin(m.held)
 	c := invocation{machine: m, pos: e.pos}
 	for i, arg := range e.args {
 		v := m.eval(arg)
@@ -112,7 +113,7 @@ func (m *machine) call(e *expr) Value {
 		case e.function.takes[i]&(1<<v.kind) == 0:
 			return m.fail(arg.pos, "%s cannot take %s here", e.name, v.kind)
 		default:
-			c.args[i] = v
+			c.args[i] = m.pin(arg, v)
 			m.tick(v.weight())
 		}
 	}
@@ -123,6 +124,12 @@ func (m *machine) call(e *expr) Value {
 }
 
 func (c invocation) label() Value { return String(c.labelOf(c.args[0])) }
+
+func (c invocation) labels() Value {
+	list := List(c.label())
+	list.c.isLabels = true
+	return list
+}
 
 func (m *machine) labelOf(entity Value) string {
 	if entity.kind == kindEdge {

@@ -97,6 +97,8 @@ func lexQuoted(source string, pos int) (token, *Error) {
 		switch {
 		case kind == tokenQuoted && strings.HasPrefix(source[i:], "``"):
 			size = 2
+		case source[i] == quote && kind == tokenQuoted && text.Len() == 0:
+			return token{}, errorAt(source, pos, "a name cannot be empty")
 		case source[i] == quote:
 			return token{kind, text.String(), pos, i + 1}, nil
 		case kind == tokenString && source[i] == '\\':

@@ -157,7 +157,7 @@ func (p *parser) clause() {
 	case p.accept("UNWIND"):
 		list := p.expression()
 		p.expect("AS")
-		p.clauses = append(p.clauses, clause{unwind: &unwind{list, p.declareNew(p.name("a variable"), kindNull)}})
+		p.clauses = append(p.clauses, clause{unwind: &unwind{list, p.declareNew(p.name("a variable"), p.itemKind(list))}})
 	case p.accept("WITH"):
 		if c := p.projection(pos, true); p.accept("WHERE") {
 			c.where = p.expression()

@@ -57,7 +57,7 @@ func (p *parser) comparison() *expr {
 	whole := left
 	for first := true; slices.ContainsFunc(comparisons, p.peek().is); first = false {
 		t := p.next()
-		if !first && !left.isSmall() { // it is used twice, so nested chains would double at each level
+		if !first && !left.hasNoChain() { // it is used twice, so nested chains would double at each level
 			p.fail(t.pos, "write this chain of comparisons with AND")
 		}
 		right := p.predicate()
@@ -70,17 +70,12 @@ func (p *parser) comparison() *expr {
 	return whole
 }
 
-func (e *expr) isSmall() bool {
-	return e.op != opAnd && e.match == nil && !slices.ContainsFunc(e.args, func(arg *expr) bool { return !arg.isSmall() })
+// hasNoChain reports whether e is sure to hold no chain of comparisons.
+func (e *expr) hasNoChain() bool {
+	return e.op != opAnd && e.match == nil && !slices.ContainsFunc(e.args, func(arg *expr) bool { return !arg.hasNoChain() })
 }
 
 func compared(t token, left, right *expr) *expr {
-	if right.value.kind == kindString || right.op == opParameter {
-		asLabel(left)
-	}
-	if left.value.kind == kindString {
-		asLabel(right)
-	}
 	switch t.text {
 	case "=":
 		return apply(opEqual, t.pos, left, right)
@@ -88,13 +83,6 @@ func compared(t token, left, right *expr) *expr {
 		return apply(opNot, t.pos, apply(opEqual, t.pos, left, right))
 	}
 	return &expr{op: opCompare, pos: t.pos, name: t.text, args: []*expr{left, right}}
-}
-
-// asLabel reads labels(n) as label(n) where it is compared with a string, as the Kuzu dialect does.
-func asLabel(e *expr) {
-	if e.op == opCall && e.name == "labels" {
-		e.name, e.function = "label", functions["label"]
-	}
 }
 
 func (p *parser) predicate() *expr {
@@ -106,13 +94,10 @@ func (p *parser) predicate() *expr {
 		case p.accept("IS", "NOT", "NULL"):
 			e = apply(opNot, t.pos, apply(opIsNull, t.pos, e))
 		case p.accept("IN"):
-			asLabel(e)
 			e = apply(opIn, t.pos, e, p.sum())
 		case p.accept("=~"):
-			asLabel(e)
 			e = apply(opRegexp, t.pos, e, p.sum())
 		case p.accept("STARTS", "WITH"), p.accept("ENDS", "WITH"), p.accept("CONTAINS"):
-			asLabel(e)
 			e = &expr{op: opText, pos: t.pos, name: strings.ToUpper(t.text), args: []*expr{e, p.sum()}}
 		default:
 			return e
@@ -296,7 +281,7 @@ func (p *parser) each(pos int, quantifier string) *expr {
 	p.expect("IN")
 	list := p.expression()
 	defer p.nest()()
-	slot := p.declare(name.text, itemKind(list))
+	slot := p.declare(name.text, p.itemKind(list))
 	condition, result := literal(pos, Bool(true)), p.read(slot, pos)
 	if quantifier != "" || p.peek().is("WHERE") {
 		p.expect("WHERE")
@@ -308,11 +293,13 @@ func (p *parser) each(pos int, quantifier string) *expr {
 	return &expr{op: opEach, pos: pos, name: quantifier, slot: slot, args: []*expr{list, condition, result}}
 }
 
-func itemKind(list *expr) kind {
+// itemKind gives the kind of a list's items, where that is known before the run.
+func (p *parser) itemKind(list *expr) kind {
 	switch {
 	case list.op == opCall && list.name == "nodes":
 		return kindNode
-	case list.op == opCall && (list.name == "relationships" || list.name == "rels"):
+	case list.op == opCall && (list.name == "relationships" || list.name == "rels"),
+		p.kindOf(list) == kindList: // only a repeated link declares a list
 		return kindEdge
 	}
 	return kindNull
@@ -329,7 +316,7 @@ func (p *parser) reduce(pos int) *expr {
 	list := p.expression()
 	p.expect("|")
 	defer p.nest()()
-	slot := p.declare(name.text, itemKind(list))
+	slot := p.declare(name.text, p.itemKind(list))
 	p.declare(total.text, kindNull)
 	return &expr{op: opReduce, pos: pos, slot: slot, args: []*expr{list, first, p.expression()}}
 }
@@ -384,7 +371,7 @@ func (p *parser) call(t token) *expr {
 		args[0].op, args[0].match.asSet = opCount, false
 		return args[0]
 	case name == "properties" && len(args) == 2:
-		p.propertyName(args[1], itemKind(args[0]))
+		p.propertyName(args[1], p.itemKind(args[0]))
 	}
 	return &expr{op: opCall, pos: t.pos, name: name, function: f, args: args}
 }

@@ -78,9 +78,6 @@ func (m *machine) plan(c *match) []step {
 			break
 		}
 	}
-	if len(p.links) > 0 {
-		m.fail(p.links[0].pos, "the properties of a variable-length relationship cannot depend on what it matches")
-	}
 	return p.steps
 }
 

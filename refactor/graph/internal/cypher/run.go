@@ -20,9 +20,12 @@ type machine struct {
 	used    [][]int32 // by group, the edges that the current row has taken
 	plans   map[*match][]step
 	regexps map[*expr]*regexp.Regexp
+	sets    map[*expr]*set
 	key     []byte // scratch
 
-	untilCheck, held, hops int
+	untilCheck   int // work left before the next look at the context
+	held, cached int // values in memory, and those in sets
+	hops         int // edges in used
 }
 
 // checkEvery is how much work, in values touched, passes between two looks at the context.

@@ -182,8 +182,8 @@ func (e *expr) same(o *expr) bool {
 	if e.op == opVariable {
 		return o.op == opVariable && e.slot == o.slot
 	}
-	return e.op == o.op && e.name == o.name && e.value == o.value && e.distinct == o.distinct && e.match == o.match &&
-		slices.Equal(e.names, o.names) && slices.EqualFunc(e.args, o.args, (*expr).same)
+	return e.op == o.op && e.name == o.name && (e.op != opLiteral || e.value == o.value) && e.distinct == o.distinct &&
+		e.match == o.match && slices.Equal(e.names, o.names) && slices.EqualFunc(e.args, o.args, (*expr).same)
 }
 
 func (c *match) addFilter(e *expr) {

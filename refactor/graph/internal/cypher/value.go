@@ -45,6 +45,7 @@ type compound struct {
 	items         []Value
 	keys          []string
 	weight, depth int
+	isLabels      bool // made by labels()
 }
 
 // Null is the missing value.
@@ -223,6 +224,14 @@ func decode(decoder *json.Decoder) (Value, error) {
 	return Null, err
 }
 
+// asText lets labels(n) stand for its one label beside a string, since it is a string in the Kuzu dialect.
+func (v Value) asText() Value {
+	if v.c != nil && v.c.isLabels {
+		return v.c.items[0]
+	}
+	return v
+}
+
 // equal is Cypher's =, which is null where a null leaves the answer open.
 func equal(a, b Value) Value {
 	switch {
@@ -231,7 +240,8 @@ func equal(a, b Value) Value {
 	case a.isNumber() && b.isNumber():
 		return Bool(!a.isNaN() && order(a, b) == 0)
 	case a.kind != b.kind:
-		return Bool(false)
+		a, b = a.asText(), b.asText()
+		return Bool(a.kind == b.kind && a.s == b.s)
 	case a.c == nil:
 		return Bool(a.n == b.n && a.s == b.s)
 	case len(a.c.items) != len(b.c.items) || !slices.Equal(a.c.keys, b.c.keys):
