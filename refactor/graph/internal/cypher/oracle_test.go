@@ -252,7 +252,7 @@ type tooBig struct{}
 
 func flatMap[T any](items []T, f func(T) []T) (all []T) {
 	for _, item := range items {
-		if all = append(all, f(item)...); len(all) > 500 {
+		if all = append(all, f(item)...); len(all) > 720 {
 			panic(tooBig{})
 		}
 	}
@@ -460,5 +460,28 @@ func TestAgainstBruteForce(t *testing.T) {
 	}
 	if withRows < queries/3 {
 		t.Errorf("only %d of %d queries have rows", withRows, queries)
+	}
+}
+
+// Whole random queries seldom depend on one rare end node, such as the start at the end of an undirected cycle.
+func TestDistinctEndsAgainstBruteForce(t *testing.T) {
+	for seed := range uint64(3000) {
+		g := &generator{Rand: rand.New(rand.NewPCG(seed, 9))}
+		g.makeGraph()
+		text, follow := g.relationship()
+		var want []string
+		for _, start := range g.start(partial{row: binding{}}) {
+			for _, end := range follow(start) {
+				want = append(want, fmt.Sprint([]int{start.at(), end.at()}))
+			}
+		}
+		slices.Sort(want)
+		result, err := run(t.Context(), g.graph, "MATCH (a)"+text+"(b) RETURN DISTINCT id(a), id(b) ORDER BY id(a), id(b)", 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, want := fmt.Sprint(result.Rows), fmt.Sprint(slices.Compact(want)); got != want {
+			t.Fatalf("seed %d: %s on %+v\ngot  %s\nwant %s", seed, text, g.graph.edges, got, want)
+		}
 	}
 }

@@ -127,10 +127,10 @@ func (v Value) whole() (int64, bool) {
 
 // String gives the text of a table cell: nothing for null, a string as it is, and JSON for the rest.
 func (v Value) String() string {
-	switch {
-	case v.kind == kindNull || v.kind == kindString:
+	switch v.kind {
+	case kindNull, kindString:
 		return v.s
-	case v.kind == kindFloat:
+	case kindFloat:
 		return formatFloat(v.float())
 	}
 	return string(v.appendJSON(nil))
