@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"io/fs"
 	"os"
@@ -17,26 +16,29 @@ import (
 )
 
 // A diskView is one look at the disk. It answers each question once, so that a
-// snapshot never changes, and remembers the answers as evidence.
+// snapshot never changes.
 type diskView struct {
 	store   *Store
 	listing *listing
+	look    *look
 
-	files onceMap[string, *readResult]
-	kinds onceMap[string, entryKind]
-	dirs  onceMap[string, []string]
-	// searches maps a searchKey to the paths found.
-	searches sync.Map
-
-	mu         sync.Mutex
-	selections []selection
+	files       onceMap[string, *readResult]
+	kinds       onceMap[string, entryKind]
+	dirs        onceMap[string, []string]
+	scans       onceMap[string, *scan]
+	differences onceMap[*look, []string]
 }
 
 type readResult struct {
 	file *File
 	err  error
-	// used is set once a caller has seen the result, as against a search passing over it.
-	used atomic.Bool
+}
+
+func (r *readResult) mark() fileMark {
+	if r.err != nil {
+		return fileMark{exists: !errors.Is(r.err, fs.ErrNotExist)}
+	}
+	return fileMark{r.file.path, r.file.digest(), true}
 }
 
 type entryKind uint8
@@ -47,16 +49,8 @@ const (
 	directory
 )
 
-// A selection is the listed files that matched a filter and, unless word is
-// empty, held that word.
-type selection struct {
-	match func(string) bool
-	word  string
-	paths []string
-}
-
 func newDiskView(store *Store, list *listing) *diskView {
-	return &diskView{store: store, listing: list}
+	return &diskView{store: store, listing: list, look: &look{listing: list, marks: map[string]fileMark{}}}
 }
 
 func (d *diskView) absolute(name string) string {
@@ -67,7 +61,8 @@ func (d *diskView) absolute(name string) string {
 }
 
 func (d *diskView) read(name string) *readResult {
-	return d.files.get(name, func() *readResult {
+	return d.files.get(name, func() (result *readResult) {
+		defer func() { d.look.saw(name, result.mark()) }()
 		absolute := d.absolute(name)
 		info, err := os.Lstat(absolute)
 		canonical := name
@@ -80,8 +75,7 @@ func (d *diskView) read(name string) *readResult {
 		case err != nil:
 			return &readResult{err: err}
 		case canonical != name:
-			result := d.read(canonical)
-			return &readResult{file: result.file, err: result.err}
+			return d.read(canonical)
 		}
 		file, err := d.store.load(name, absolute, info)
 		return &readResult{file: file, err: err}
@@ -122,59 +116,60 @@ func (d *diskView) readDir(name string) []string {
 	})
 }
 
-func (d *diskView) selectFiles(ctx context.Context, word string, match func(string) bool) ([]string, error) {
-	var paths []string
-	for _, name := range d.listing.paths {
+func (d *diskView) selectFiles(ctx context.Context, word string, match func(string) bool) (paths []string, _ error) {
+	var matching []int
+	for i, name := range d.listing.paths {
 		if match(name) {
-			paths = append(paths, name)
+			matching = append(matching, i)
 		}
 	}
 	if word != "" {
-		if paths = d.search(ctx, word, paths); ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
+		return d.holding(ctx, word, matching)
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.selections = append(d.selections, selection{match, word, paths})
-	return slices.Clone(paths), nil
+	for _, i := range matching {
+		paths = append(paths, d.listing.paths[i])
+	}
+	return paths, nil
 }
 
-// A searchKey is a word, and a digest of the paths that it is sought in.
-type searchKey struct {
-	word  string
-	paths [sha256.Size]byte
+// A scan is the search for one word so far, by position in the listing.
+type scan struct {
+	sync.Mutex
+	done []bool
+	hits map[int]string
 }
 
-// search is holding, done once for each question: one plan may ask it many times.
-func (d *diskView) search(ctx context.Context, word string, paths []string) []string {
-	key := searchKey{word, sha256.Sum256([]byte(strings.Join(paths, "\x00")))}
-	if known, ok := d.searches.Load(key); ok {
-		found, _ := known.([]string)
-		return found
-	}
-	found := slices.Clone(d.holding(ctx, word, paths))
-	if ctx.Err() == nil {
-		d.searches.Store(key, found)
-	}
-	return found
-}
-
-// holding filters paths, on all cores, to the files that may hold word.
-func (d *diskView) holding(ctx context.Context, word string, paths []string) []string {
+// holding returns those of the listed files that may hold word. It scans each once, on all cores.
+func (d *diskView) holding(ctx context.Context, word string, listed []int) (paths []string, _ error) {
+	s := d.scans.get(word, func() *scan { return &scan{done: make([]bool, len(d.listing.paths)), hits: map[int]string{}} })
+	s.Lock()
+	defer s.Unlock()
+	due := slices.DeleteFunc(slices.Clone(listed), func(i int) bool { return s.done[i] })
+	found, needle := make([]string, len(due)), []byte(word)
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	needle := []byte(word)
-	for range min(runtime.GOMAXPROCS(0), len(paths)) {
+	for range min(runtime.GOMAXPROCS(0), len(due)) {
 		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(paths) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				paths[i] = d.hit(paths[i], needle)
+			for n := int(next.Add(1)) - 1; n < len(due) && ctx.Err() == nil; n = int(next.Add(1)) - 1 {
+				found[n] = d.hit(d.listing.paths[due[n]], needle)
 			}
 		})
 	}
-	workers.Wait()
+	if workers.Wait(); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	for n, i := range due {
+		if s.done[i] = true; found[n] != "" {
+			s.hits[i] = found[n]
+		}
+	}
+	for i, name := range s.hits {
+		if _, wanted := slices.BinarySearch(listed, i); wanted {
+			paths = append(paths, name)
+		}
+	}
 	slices.Sort(paths)
-	return slices.DeleteFunc(slices.Compact(paths), func(name string) bool { return name == "" })
+	return slices.Compact(paths), nil
 }
 
 // hit returns the path under which a file that may hold word is reported, or "".

@@ -3,6 +3,7 @@ package provider
 import (
 	"bytes"
 	"crypto/sha256"
+	"hash/maphash"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -18,11 +19,14 @@ type File struct {
 	edits []Edit
 
 	hash       func() [sha256.Size]byte
+	digest     func() uint64
 	lineStarts func() []int
 	facts      sync.Map
 	hasFacts   atomic.Bool
 	sieve      sieve
 }
+
+var digestSeed = maphash.MakeSeed()
 
 // NewFile makes a File that is in no snapshot, such as a provider's embedded
 // description of its standard library. The caller must not change content.
@@ -31,6 +35,7 @@ func NewFile(path string, content []byte) *File {
 		path:       path,
 		content:    content,
 		hash:       sync.OnceValue(func() [sha256.Size]byte { return sha256.Sum256(content) }),
+		digest:     sync.OnceValue(func() uint64 { return maphash.Bytes(digestSeed, content) }),
 		lineStarts: sync.OnceValue(func() []int { return lineStarts(content) }),
 	}
 }

@@ -59,7 +59,7 @@ func (s *Snapshot) Overlay(change Change) (*Snapshot, error) {
 	for _, file := range change.Writes {
 		changed[file.path] = file
 	}
-	return &Snapshot{disk: s.disk, listing: s.listing.with(changed), changed: changed}, nil
+	return &Snapshot{disk: s.disk, listing: s.listing.with(changed), changed: changed, log: s.log}, nil
 }
 
 // edited returns f at a path, after edits. Insertions at one place keep their order.

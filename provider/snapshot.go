@@ -17,6 +17,7 @@ import (
 type Snapshot struct {
 	disk    *diskView
 	listing *listing
+	log     *log
 	// changed holds an overlay's files; nil marks one that is gone.
 	changed map[string]*File
 }
@@ -46,8 +47,7 @@ func (s *Snapshot) Read(name string) (*File, error) {
 	name = s.disk.clean(name)
 	file, overlaid := s.changed[name]
 	if !overlaid {
-		result := s.disk.read(name)
-		result.used.Store(true)
+		result := s.read(name)
 		if result.err != nil {
 			return nil, result.err
 		}
@@ -70,16 +70,16 @@ func (s *Snapshot) IsFile(name string) bool {
 	if file, overlaid := s.changed[name]; overlaid {
 		return file != nil
 	}
-	return s.disk.kind(name) == regularFile
+	return s.kind(name) == regularFile
 }
 
 // IsDir reports whether a folder exists at a path. One that an overlay empties does not.
 func (s *Snapshot) IsDir(name string) bool {
 	name = s.disk.clean(name)
 	if s.listing == s.disk.listing {
-		return s.disk.kind(name) == directory
+		return s.kind(name) == directory
 	}
-	return name == "." || s.listing.hasUnder(name) || s.disk.kind(name) == directory && !s.emptied(name)
+	return name == "." || s.listing.hasUnder(name) || s.kind(name) == directory && !s.emptied(name)
 }
 
 func (s *Snapshot) emptied(dir string) bool {
@@ -89,7 +89,7 @@ func (s *Snapshot) emptied(dir string) bool {
 // ReadDir returns the sorted names in a folder, listed or not.
 func (s *Snapshot) ReadDir(dir string) []string {
 	dir = s.disk.clean(dir)
-	names := slices.Clone(s.disk.readDir(dir))
+	names := slices.Clone(s.readDir(dir))
 	if s.listing == s.disk.listing {
 		return names
 	}
@@ -118,7 +118,7 @@ func (s *Snapshot) Files(match func(path string) bool) []string {
 // Search is like Files, but keeps the files in which [File.Find] finds word,
 // and those that cannot be read.
 func (s *Snapshot) Search(ctx context.Context, word string, match func(path string) bool) ([]string, error) {
-	paths, err := s.disk.selectFiles(ctx, word, match)
+	paths, err := s.selectFiles(ctx, word, match)
 	if err != nil || len(s.changed) == 0 {
 		return paths, err
 	}

@@ -63,13 +63,13 @@ func (st *Store) Snapshot(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Snapshot{disk: newDiskView(st, list), listing: list}, nil
+	return &Snapshot{disk: newDiskView(st, list), listing: list, log: new(log)}, nil
 }
 
 // Unlisted returns a snapshot that lists no files, for reading a few by path.
 func (st *Store) Unlisted() *Snapshot {
 	list := &listing{}
-	return &Snapshot{disk: newDiskView(st, list), listing: list}
+	return &Snapshot{disk: newDiskView(st, list), listing: list, log: new(log)}
 }
 
 // Trim drops the files that were used longest ago until the store holds at most

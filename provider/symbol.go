@@ -40,6 +40,16 @@ type Symbol struct {
 	Extent Span
 	// Exported reports whether another file may name the symbol.
 	Exported bool
+	// Local is true for what a function or a block declares for its own use.
+	Local bool
+	// HoldsFunction is true for a variable, a constant or a field that is declared
+	// with a function as its value.
+	HoldsFunction bool
+	// Constructs is true for a method that runs when its type is called or created.
+	Constructs bool
+	// StandsFor holds what an imported name means, where its extent does not name
+	// that: a default export, say.
+	StandsFor []SymbolID
 }
 
 // A Kind is a sort of declaration. Its text is part of a symbol's public id.

@@ -112,7 +112,7 @@ func (v *view) symbolsToMove(ctx context.Context, request MoveSymbolsRequest) (q
 		query.Symbols = append(query.Symbols, symbol)
 	}
 	slices.SortFunc(query.Symbols, func(a, b provider.Symbol) int { return a.ID.Offset - b.ID.Offset })
-	query.Symbols = slices.Compact(query.Symbols)
+	query.Symbols = slices.CompactFunc(query.Symbols, func(a, b provider.Symbol) bool { return a.ID == b.ID })
 	return query, nil
 }
 

@@ -115,3 +115,15 @@ func ability[T any](v *view, lang language, doing string) (T, error) {
 	}
 	return able, nil
 }
+
+// Finder returns the search that the operations use, over a snapshot of the workspace.
+func (w *Workspace) Finder(snapshot *provider.Snapshot) provider.Finder {
+	return finder{newView(snapshot, w.shared.providers)}
+}
+
+type finder struct{ view *view }
+
+func (f finder) Uses(ctx context.Context, ids []provider.SymbolID) (_ *provider.Usage, err error) {
+	defer survive(&err)
+	return f.view.usageOf(ctx, ids)
+}

@@ -27,7 +27,10 @@ func (n *name) symbol() provider.Symbol {
 	if n.extent == n.node {
 		extent = n.src.span(n.whole())
 	}
-	return provider.Symbol{ID: n.id(), Name: n.Name, Kind: n.kind, Container: n.container, Extent: extent, Exported: n.IsExported() && (n.isTop() || n.form == member)}
+	return provider.Symbol{
+		ID: n.id(), Name: n.Name, Kind: n.kind, Container: n.container, Extent: extent, Exported: n.IsExported() && (n.isTop() || n.form == member),
+		Local: n.local != nil,
+	}
 }
 
 // An interest is what a query is about.

@@ -92,9 +92,12 @@ func (*rules) NameOf(n syntax.Node) string {
 
 func (r *rules) Describe(t *binder.Task, d *binder.Decl) provider.Symbol {
 	return provider.Symbol{
-		Container: strings.Join(containerOf(d), "."),
-		Extent:    extentOf(d).Span(),
-		Exported:  query{t, r}.isExported(d),
+		Container:     strings.Join(containerOf(d), "."),
+		Extent:        extentOf(d).Span(),
+		Exported:      query{t, r}.isExported(d),
+		Local:         isLocal(d),
+		Constructs:    d.Kind == provider.Method && (d.Name == "__init__" || d.Name == "__new__" || d.Name == "__post_init__"),
+		HoldsFunction: d.Node.Field("right").Is("lambda") && d.Node.Field("left") == d.Ident,
 	}
 }
 

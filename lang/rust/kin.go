@@ -12,7 +12,7 @@ import (
 // Describe implements [binder.Rules].
 func (rules *rules) Describe(t *binder.Task, d *decl) provider.Symbol {
 	r := resolver{t, rules}
-	symbol := provider.Symbol{Extent: d.Node.Span()}
+	symbol := provider.Symbol{Extent: d.Node.Span(), Local: isLexical(d)}
 	if d.Traits&fromMacro == 0 && !isLexical(d) {
 		for attribute := range attributesOf(d.Node) {
 			symbol.Extent.Start = attribute.Parent().Start()

@@ -280,9 +280,12 @@ func (p *program) Describe(t *binder.Task, d *decl) provider.Symbol {
 		extent = extent.Parent()
 	}
 	return provider.Symbol{
-		Container: containerOf(d),
-		Extent:    extent.Span(),
-		Exported:  !has(d, private) && (!isLocal(d) || p.with(t).isGlobal(d)),
+		Container:     containerOf(d),
+		Extent:        extent.Span(),
+		Exported:      !has(d, private) && (!isLocal(d) || p.with(t).isGlobal(d)),
+		Local:         isLocal(d) && !d.Scope.Is("program") && !isNamespace(d.Scope.Parent()),
+		HoldsFunction: d.Node.Field("name") == d.Ident && isFunctionExpression(assignedValue(d.Node.Field("value"))),
+		StandsFor:     p.with(t).standsFor(d),
 	}
 }
 

@@ -184,3 +184,23 @@ func (t *tracer) doubtLoader(loader node) {
 		Span: loader.Span(), Name: "default", Doubt: provider.UsedAsValue, Reason: "the module is used as a value, so its default export may be too",
 	}})
 }
+
+// standsFor is the way back from an alias, or from a name that require gives.
+func (r *resolver) standsFor(d *decl) (ids []provider.SymbolID) {
+	var m meaning
+	if d.Kind == provider.Alias {
+		m = r.aliased(d, lexicalSpaces)
+	} else if d.Node.Is("variable_declarator") {
+		for _, b := range requiredBindings(d.Node) {
+			if module := r.moduleNamed(d.Node, b.specifier); b.ident == d.Ident && b.name == wholeRequired {
+				m = r.wholeOf(module, valueSpace)
+			} else if b.ident == d.Ident {
+				m = r.exportOf(module, b.name, valueSpace)
+			}
+		}
+	}
+	for _, original := range r.original(m, lexicalSpaces).decls {
+		ids = append(ids, original.ID())
+	}
+	return ids
+}

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/tenon-refactor/tenon/lang/internal/parallel"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
@@ -55,6 +56,8 @@ type Analysis struct {
 	snapshot *provider.Snapshot
 	rules    Rules
 	decls    Memo[provider.SymbolID, *Decl]
+	// declared holds, by path, the declarations that resolving a whole file came upon.
+	declared sync.Map
 }
 
 // NewAnalysis returns the analysis of a snapshot by rules that were made for it.
@@ -102,18 +105,35 @@ func (a *Analysis) References(ctx context.Context, query provider.Query) ([]prov
 	if err != nil {
 		about = nil // with one of them unknown, nothing can be ruled out
 	}
-	return inBatches(ctx, a, a.sites(tree.Root(), query), func(t *Task, site Site, references []provider.Reference) []provider.Reference {
+	var mu sync.Mutex
+	var declared []*Decl
+	references := inBatches(ctx, a, a.sites(tree.Root(), query), func(t *Task, site Site, references []provider.Reference) []provider.Reference {
 		if query.Name != "" && site.Name != query.Name {
 			return append(references, site.Unrelated().Reference)
 		}
 		site.About = about
-		for _, use := range t.resolve(site) {
+		uses := a.rules.Resolve(t, site)
+		if d := declaredBy(site, uses); d != nil {
+			mu.Lock()
+			declared = append(declared, d)
+			mu.Unlock()
+		}
+		for _, use := range t.overrule(site, uses) {
 			if query.Name != "" || use.Binding != provider.Unrelated {
 				references = append(references, t.reference(use))
 			}
 		}
 		return references
-	}), ctx.Err()
+	})
+	if isWhole(query) && ctx.Err() == nil {
+		slices.SortStableFunc(declared, func(a, b *Decl) int { return a.Offset - b.Offset })
+		a.declared.Store(query.Path, declared)
+	}
+	return references, ctx.Err()
+}
+
+func isWhole(query provider.Query) bool {
+	return query.Name == "" && query.Span.IsZero() && query.About == nil
 }
 
 // inBatches joins what add finds at each site, in order. A large file is spread over all cores.
@@ -133,9 +153,8 @@ func inBatches[T any](ctx context.Context, a *Analysis, sites iter.Seq[Site], ad
 	})...)
 }
 
-// resolve applies the rules, and overrules them where they cannot be trusted.
-func (t *Task) resolve(site Site) []Use {
-	uses := t.analysis.rules.Resolve(t, site)
+// overrule replaces what the rules made of a site, where they cannot be trusted.
+func (t *Task) overrule(site Site, uses []Use) []Use {
 	isProse := len(uses) == 1 && uses[0].Role == provider.Mention && site.Node.Is("comment", "line_comment", "block_comment", "doc_comment")
 	switch {
 	case site.Node.InError() && !isProse:
@@ -168,6 +187,15 @@ func (a *Analysis) Symbols(ctx context.Context, query provider.Query) ([]provide
 	if err != nil {
 		return nil, err
 	}
+	stored, _ := a.declared.Load(query.Path)
+	if declared, known := stored.([]*Decl); known && isWhole(query) {
+		t, symbols := a.NewTask(ctx), make([]provider.Symbol, len(declared))
+		for i, d := range declared {
+			t.refill()
+			symbols[i] = t.symbol(d)
+		}
+		return symbols, ctx.Err()
+	}
 	return inBatches(ctx, a, a.sites(tree.Root(), query), func(t *Task, site Site, symbols []provider.Symbol) []provider.Symbol {
 		if query.Name == "" || site.Name == query.Name {
 			if d := t.declaredAt(site); d != nil {
@@ -179,7 +207,11 @@ func (a *Analysis) Symbols(ctx context.Context, query provider.Query) ([]provide
 }
 
 func (t *Task) declaredAt(site Site) *Decl {
-	for _, use := range t.analysis.rules.Resolve(t, site) {
+	return declaredBy(site, t.analysis.rules.Resolve(t, site))
+}
+
+func declaredBy(site Site, uses []Use) *Decl {
+	for _, use := range uses {
 		for _, d := range use.Decls {
 			if d.Offset == use.Start && d.Node.File() == site.Node.File() {
 				return d
