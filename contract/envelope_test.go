@@ -139,7 +139,7 @@ func TestEveryKindOfChange(t *testing.T) {
 }
 
 func TestContractParses(t *testing.T) {
-	if err := errors.Join(json.Unmarshal(refactorTools, new(document)), json.Unmarshal(verifyTools, new(document))); err != nil || len(Tools()) != 13 {
+	if err := errors.Join(json.Unmarshal(refactorTools, new(document)), json.Unmarshal(graphTools, new(document)), json.Unmarshal(verifyTools, new(document))); err != nil || len(Tools()) != 20 {
 		t.Fatalf("%d tools: %v", len(Tools()), err)
 	}
 }

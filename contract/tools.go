@@ -6,6 +6,7 @@ package contract
 import (
 	_ "embed" // for the schemas
 	"encoding/json"
+	"maps"
 	"slices"
 	"sync"
 
@@ -42,6 +43,10 @@ type Tool struct {
 	Runs        bool            `json:"runs"`
 	Writes      bool            `json:"writes"`
 	InputSchema json.RawMessage `json:"inputSchema"`
+	// Aliases gives the argument that another name stands for. Ignored arguments are
+	// accepted, and have no effect. The schema leaves out both.
+	Aliases map[string]string `json:"aliases"`
+	Ignored []string          `json:"ignored"`
 	// Statuses are all that its answers can have.
 	Statuses []refactor.Status `json:"statuses"`
 }
@@ -52,6 +57,9 @@ var refactorTools []byte
 //go:embed verify-tools.v1.json
 var verifyTools []byte
 
+//go:embed graph-tools.v1.json
+var graphTools []byte
+
 type document struct {
 	// CommonArguments are taken by every tool, but left out of the schemas to save tokens.
 	CommonArguments json.RawMessage   `json:"commonArguments"`
@@ -60,10 +68,10 @@ type document struct {
 }
 
 var parsed = sync.OnceValue(func() (doc document) {
-	var verify document
+	var graph, verify document
 	// A test parses the same bytes.
-	_, _ = json.Unmarshal(refactorTools, &doc), json.Unmarshal(verifyTools, &verify)
-	doc.Tools = append(doc.Tools, verify.Tools...)
+	_, _, _ = json.Unmarshal(refactorTools, &doc), json.Unmarshal(graphTools, &graph), json.Unmarshal(verifyTools, &verify)
+	doc.Tools = slices.Concat(doc.Tools, graph.Tools, verify.Tools)
 	return doc
 })
 
@@ -72,6 +80,7 @@ func Tools() []Tool {
 	tools := slices.Clone(parsed().Tools)
 	for i, tool := range tools {
 		tools[i].Profiles, tools[i].InputSchema = slices.Clone(tool.Profiles), slices.Clone(tool.InputSchema)
+		tools[i].Aliases, tools[i].Ignored = maps.Clone(tool.Aliases), slices.Clone(tool.Ignored)
 		tools[i].Statuses = slices.Concat(tool.Statuses, parsed().CommonStatuses)
 	}
 	return tools

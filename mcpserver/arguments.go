@@ -65,12 +65,22 @@ func (a *arguments) token() refactor.Token { return refactor.Token{ID: a.Confirm
 
 // decode checks each argument on its own, so that the refusal names all the bad
 // ones and the good ones still say how to answer. A null counts as absent.
-func (a *arguments) decode(tool contract.Tool, raw json.RawMessage) error {
+func decode[T arguments | graphArguments](tool contract.Tool, raw json.RawMessage, a *T) error {
 	var given map[string]json.RawMessage
 	if len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
 		return &answer.BadArguments{Reason: "the arguments must be a JSON object"}
 	}
-	maps.DeleteFunc(given, func(_ string, value json.RawMessage) bool { return bytes.Equal(value, []byte("null")) })
+	maps.DeleteFunc(given, func(name string, value json.RawMessage) bool {
+		return bytes.Equal(value, []byte("null")) || slices.Contains(tool.Ignored, name)
+	})
+	for _, alias := range slices.Sorted(maps.Keys(tool.Aliases)) {
+		if name := tool.Aliases[alias]; given[alias] != nil && given[name] != nil && !bytes.Equal(given[alias], given[name]) {
+			return &answer.BadArguments{Names: []string{alias}, Reason: alias + " is another name for " + name + ", and they differ"}
+		} else if given[alias] != nil {
+			given[name] = given[alias]
+			delete(given, alias)
+		}
+	}
 	var schema, common jsonschema.Schema
 	if err := json.Unmarshal(tool.InputSchema, &schema); err != nil {
 		return err

@@ -15,12 +15,13 @@ import (
 	"github.com/tenon-refactor/tenon/contract"
 	"github.com/tenon-refactor/tenon/mcpserver/internal/answer"
 	"github.com/tenon-refactor/tenon/refactor"
+	"github.com/tenon-refactor/tenon/refactor/graph"
 )
 
 // Options choose the tools and how they answer.
 type Options struct {
 	// Profiles are the sets of tools to add. They are "refactor", which is the default,
-	// "rename" and "verify".
+	// "rename", "graph" and "verify".
 	Profiles []string
 	// Prefix goes before each tool's name.
 	Prefix string
@@ -31,6 +32,10 @@ type Options struct {
 	TestTimeout time.Duration
 	// TestEnv names variables that the tests get although they look like secrets.
 	TestEnv []string
+	// Repositories say which the graph's tools may choose, and which they mean by default.
+	Repositories graph.CatalogOptions
+	// MaxTokens, unless zero, is the default of those tools' argument of that name.
+	MaxTokens int
 }
 
 // AddTools adds the chosen tools, which work on workspace and the folders under
@@ -40,11 +45,14 @@ func AddTools(server *mcp.Server, workspace *refactor.Workspace, options Options
 	if err != nil {
 		return err
 	}
+	catalog := graph.NewCatalog(workspace, options.Repositories)
 	for _, tool := range tools {
-		h := &handler{tool: tool, run: runners[tool.Name], workspace: workspace, options: options}
+		h := &handler{tool: tool, run: runners[tool.Name], workspace: workspace, catalog: catalog, options: options}
 		handle := h.handle
 		if tool.Name == "verify_change" {
 			handle = h.verifyChange
+		} else if slices.Contains(tool.Profiles, "graph") {
+			handle = h.askGraph
 		}
 		server.AddTool(&mcp.Tool{
 			Name: options.Prefix + tool.Name, Description: tool.Description, InputSchema: tool.InputSchema,
@@ -96,6 +104,7 @@ type handler struct {
 	tool      contract.Tool
 	run       runner
 	workspace *refactor.Workspace
+	catalog   *graph.Catalog
 	options   Options
 }
 
@@ -132,13 +141,8 @@ func (h *handler) handle(ctx context.Context, request *mcp.CallToolRequest) (*mc
 }
 
 func (h *handler) call(ctx context.Context, raw json.RawMessage, args *arguments) (result answer.Answer, workspace *refactor.Workspace, err error) {
-	// The SDK would let a panic end the host's process.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error: %v", cause)
-		}
-	}()
-	if err := args.decode(h.tool, raw); err != nil {
+	defer survive(&err)
+	if err := decode(h.tool, raw, args); err != nil {
 		return nil, h.workspace, err
 	}
 	if workspace, err = h.choose(ctx, args); err != nil {
@@ -160,4 +164,11 @@ func (h *handler) choose(ctx context.Context, args *arguments) (*refactor.Worksp
 		}
 	}
 	return chosen, nil
+}
+
+// survive turns a panic into an error, since the SDK would let it end the host's process.
+func survive(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal error: %v", cause)
+	}
 }

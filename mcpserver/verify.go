@@ -28,7 +28,7 @@ func (h *handler) verifyChange(ctx context.Context, request *mcp.CallToolRequest
 
 func (h *handler) verified(ctx context.Context, request *mcp.CallToolRequest) ([]byte, error) {
 	args := new(arguments)
-	if err := args.decode(h.tool, request.Params.Arguments); err != nil {
+	if err := decode(h.tool, request.Params.Arguments, args); err != nil {
 		return nil, err
 	}
 	args.Repository = cmp.Or(args.RepoRoot, args.Repository)

@@ -285,6 +285,7 @@ func (p *program) Describe(t *binder.Task, d *decl) provider.Symbol {
 		Exported:      !has(d, private) && (!isLocal(d) || p.with(t).isGlobal(d)),
 		Local:         isLocal(d) && !d.Scope.Is("program") && !isNamespace(d.Scope.Parent()),
 		HoldsFunction: d.Node.Field("name") == d.Ident && isFunctionExpression(assignedValue(d.Node.Field("value"))),
+		Constructs:    isConstructor(d.Node),
 		StandsFor:     p.with(t).standsFor(d),
 	}
 }

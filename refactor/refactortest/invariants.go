@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -193,7 +194,7 @@ func checkDeterminism(ctx context.Context, p provider.Provider, root string, sur
 	}
 	for i, second := range again {
 		first := surveys[len(surveys)-1-i/2]
-		if !slices.Equal(first.symbols, second.symbols) || !slices.EqualFunc(first.references, second.references, sameReference) {
+		if !reflect.DeepEqual(first.symbols, second.symbols) || !slices.EqualFunc(first.references, second.references, sameReference) {
 			return fmt.Errorf("%s: the same question got two answers", first.file.Path())
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -71,6 +72,7 @@ func run(ctx context.Context, args []string) int {
 		a.moveFileCommand(), a.moveSymbolCommand(), a.readinessCommand(), a.deleteCommand(),
 		a.verifyCommand(), a.undoCommand(), a.historyCommand(), a.recoverCommand(),
 		a.mcpCommand(), a.listToolsCommand(), a.toolCommand())
+	root.AddCommand(a.graphCommands()...)
 	root.SetArgs(args)
 
 	cmd, err := root.ExecuteContextC(ctx)
@@ -99,6 +101,16 @@ func (a *app) open(writes bool, options ...refactor.Option) (*refactor.Workspace
 }
 
 func readOnly() bool { return os.Getenv("GITNEXUS_MCP_READ_ONLY") == "1" }
+
+// listIn returns the comma-separated items of a variable.
+func listIn(variable string) (items []string) {
+	for item := range strings.SplitSeq(os.Getenv(variable), ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
 
 func gateOpenInEnvironment() bool {
 	return os.Getenv("TENON_ALLOW_SOURCE_EDITS") == "1" || os.Getenv("WEAVATRIX_ALLOW_SOURCE_EDITS") == "1"

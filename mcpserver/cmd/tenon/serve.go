@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -14,20 +16,23 @@ import (
 	"github.com/tenon-refactor/tenon/mcpserver"
 	"github.com/tenon-refactor/tenon/mcpserver/internal/answer"
 	"github.com/tenon-refactor/tenon/refactor"
+	"github.com/tenon-refactor/tenon/refactor/graph"
 )
 
 // serverFlags are those of the commands that run the tools.
 type serverFlags struct {
-	profiles []string
-	output   string
-	retarget bool
+	profiles    []string
+	output      string
+	retarget    bool
+	defaultRepo string
 }
 
 func (a *app) addServerFlags(cmd *cobra.Command) *serverFlags {
 	f := new(serverFlags)
 	a.oracles.addTo(cmd)
 	a.testFlags(cmd)
-	cmd.Flags().StringSliceVar(&f.profiles, "profile", []string{"refactor"}, "the sets of tools to offer: refactor, rename, verify")
+	cmd.Flags().StringSliceVar(&f.profiles, "profile", []string{"refactor"}, "the sets of tools to offer: refactor, rename, graph, verify")
+	cmd.Flags().StringVar(&f.defaultRepo, "default-repo", os.Getenv("GITNEXUS_MCP_DEFAULT_REPO"), "the repository under DIR that the graph's tools mean, where a call names none")
 	cmd.Flags().StringVar(&f.output, "output", "json", "the default output_format: json, or text for a model's eyes")
 	cmd.Flags().BoolVar(&f.retarget, "allow-retarget", false, "let a call choose a repository outside DIR")
 	return f
@@ -51,6 +56,10 @@ func (a *app) serving(f *serverFlags, dir string, work func(*mcp.Server) error) 
 	server := mcp.NewServer(&mcp.Implementation{Name: "tenon", Version: answer.Version()},
 		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
 	tools := mcpserver.Options{Profiles: f.profiles, Text: f.output == "text", TestTimeout: a.tests.Timeout, TestEnv: a.tests.KeepEnv}
+	tools.Repositories = graph.CatalogOptions{Default: f.defaultRepo, Allowed: listIn("GITNEXUS_MCP_ALLOWED_REPOS")}
+	if tools.MaxTokens, err = strconv.Atoi(cmp.Or(os.Getenv("GITNEXUS_MCP_DEFAULT_MAX_TOKENS"), "0")); err != nil || tools.MaxTokens < 0 {
+		return errors.New("GITNEXUS_MCP_DEFAULT_MAX_TOKENS is not a positive number")
+	}
 	if err := mcpserver.AddTools(server, workspace, tools); err != nil {
 		return err
 	}

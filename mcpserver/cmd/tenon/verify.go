@@ -21,7 +21,7 @@ const maxDiff = 256 << 20
 // testFlags adds the flags that say how tests run.
 func (a *app) testFlags(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&a.tests.Timeout, "test-timeout", 10*time.Minute, "how long one run of the tests may take")
-	cmd.Flags().StringSliceVar(&a.tests.KeepEnv, "test-env", strings.FieldsFunc(os.Getenv("REFACTRON_FORWARD_ENV"), func(r rune) bool { return r == ',' }),
+	cmd.Flags().StringSliceVar(&a.tests.KeepEnv, "test-env", listIn("REFACTRON_FORWARD_ENV"),
 		"pass these `NAMES` to the tests, although they look like secrets")
 }
 
