@@ -198,8 +198,12 @@ func (tr *toolTrial) draw(tool string) (string, attempt) {
 	}
 	switch tool {
 	case "bulk_replace":
+		search := refactor.SearchRequest{Pattern: `\b(return|if) `, Replacement: "${1}  ", Regexp: true, PathPrefix: name}
+		if found, err := w.Search(ctx, search); err == nil && len(found.Matches) == 0 {
+			return "", nil
+		}
 		return name, func() (*refactor.Plan, error) {
-			result, err := w.Replace(ctx, refactor.ReplaceRequest{SearchRequest: refactor.SearchRequest{Pattern: `\b(return|if) `, Replacement: "${1}  ", Regexp: true, PathPrefix: name}})
+			result, err := w.Replace(ctx, refactor.ReplaceRequest{SearchRequest: search})
 			return orZero(result).Plan, err
 		}
 	case "organize_imports":
