@@ -127,7 +127,7 @@ func (s *Snapshot) Search(ctx context.Context, word string, match func(path stri
 		return overlaid
 	})
 	for name, file := range s.changed {
-		if file != nil && match(name) && (word == "" || holdsWord(file.content, []byte(word))) {
+		if file != nil && match(name) && (word == "" || file.holds([]byte(word))) {
 			paths = append(paths, name)
 		}
 	}

@@ -17,17 +17,19 @@ const explorationSlack = 2
 // by something that stays, to a fixed point.
 func (c *closure) takeCallees(ctx context.Context) error {
 	explored := map[*doomed]bool{}
-	for again := true; again; {
-		again = false
+	for {
 		gone := c.gone()
-		for _, d := range slices.Clone(c.items) {
-			if explored[d] || d.kept != "" || d.isOptional() && len(c.otherUses(d, gone)) > explorationSlack {
-				continue
-			}
-			explored[d], again = true, true
-			if err := c.considerCallees(ctx, d); err != nil {
-				return err
-			}
+		round := slices.DeleteFunc(slices.Clone(c.items), func(d *doomed) bool {
+			return explored[d] || d.kept != "" || d.isOptional() && len(c.otherUses(d, gone)) > explorationSlack
+		})
+		if len(round) == 0 {
+			break
+		}
+		for _, d := range round {
+			explored[d] = true
+		}
+		if err := c.considerCallees(ctx, round); err != nil {
+			return err
 		}
 	}
 	for again := true; again; {
@@ -45,7 +47,40 @@ func (c *closure) takeCallees(ctx context.Context) error {
 
 func (d *doomed) isOptional() bool { return d.Role == DeletedCallee || d.Role == DeletedHandler }
 
-func (c *closure) considerCallees(ctx context.Context, d *doomed) error {
+// A callee is a declaration that may go with the code that uses it.
+type callee struct {
+	provider.Symbol
+	role DeletedRole
+	acts bool
+}
+
+func (c *closure) considerCallees(ctx context.Context, users []*doomed) error {
+	callees, err := gather(ctx, users, func(d *doomed) ([]callee, error) { return c.calleesOf(ctx, d), nil })
+	if err != nil {
+		return err
+	}
+	symbols := make([]provider.Symbol, len(callees))
+	for i, each := range callees {
+		symbols[i] = each.Symbol
+	}
+	if err := c.searchAhead(ctx, symbols); err != nil {
+		return err
+	}
+	for _, each := range callees {
+		if c.seen[each.ID] != nil {
+			continue
+		}
+		taken, err := c.take(ctx, each.Symbol, each.role)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		} else if err == nil && each.acts && each.role != DeletedHandler {
+			taken.kept = "it may matter even if nothing names it"
+		}
+	}
+	return nil
+}
+
+func (c *closure) calleesOf(ctx context.Context, d *doomed) (callees []callee) {
 	roles := map[provider.SymbolID]DeletedRole{}
 	for path, spans := range d.region {
 		for _, span := range spans {
@@ -63,22 +98,18 @@ func (c *closure) considerCallees(ctx context.Context, d *doomed) error {
 		}
 	}
 	for _, id := range slices.SortedFunc(maps.Keys(roles), compareIDs) {
+		if c.seen[id] != nil {
+			continue
+		}
 		symbol, err := c.base.symbol(ctx, id)
-		if err != nil || c.seen[id] != nil || !mayGoAlong(symbol, roles[id]) {
+		if err != nil || !mayGoAlong(symbol, roles[id]) {
 			continue
 		}
-		extent, err := c.base.extent(ctx, symbol)
-		if err != nil {
-			continue
-		}
-		callee, err := c.take(ctx, symbol, roles[id])
-		if ctx.Err() != nil {
-			return ctx.Err()
-		} else if err == nil && extent.Acts && roles[id] != DeletedHandler {
-			callee.kept = "it may matter even if nothing names it"
+		if extent, err := c.base.extent(ctx, symbol); err == nil {
+			callees = append(callees, callee{symbol, roles[id], extent.Acts})
 		}
 	}
-	return nil
+	return callees
 }
 
 // mayGoAlong leaves out what belongs to something larger: a field, a public method, a module.

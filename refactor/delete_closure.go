@@ -67,7 +67,8 @@ const File provider.Kind = "file"
 // uses, and the imports that are left unused.
 func (w *Workspace) Delete(ctx context.Context, request DeleteRequest) (*DeletePlan, error) {
 	return reading(ctx, w, func(v *view) (*DeletePlan, error) {
-		c := &closure{operation: newOperation(v, "delete_closure", Resolved), result: new(DeletePlan), seen: map[provider.SymbolID]*doomed{}}
+		c := &closure{operation: newOperation(v, "delete_closure", Resolved), result: new(DeletePlan)}
+		c.seen, c.searched = map[provider.SymbolID]*doomed{}, map[provider.SymbolID]*provider.Usage{}
 		c.tidies = true
 		err := c.seed(ctx, request.Symbol)
 		if err == nil && request.Connected {
@@ -95,6 +96,8 @@ type closure struct {
 	result *DeletePlan
 	items  []*doomed
 	seen   map[provider.SymbolID]*doomed
+	// searched holds the uses that were found ahead of their turn.
+	searched map[provider.SymbolID]*provider.Usage
 	// endpoints is loaded where a route is involved.
 	endpoints []endpoint
 }
@@ -155,7 +158,7 @@ func (c *closure) take(ctx context.Context, symbol provider.Symbol, role Deleted
 	}
 	d := &doomed{Deleted: Deleted{c.base.describe(symbol), role}, language: c.base.languageOf(symbol.ID.Path)}
 	var err error
-	if d.usage, err = c.base.usageOf(ctx, []provider.SymbolID{symbol.ID}); err != nil {
+	if d.usage, err = c.usageOf(ctx, symbol.ID); err != nil {
 		return nil, err
 	}
 	for _, member := range d.usage.Members {
@@ -190,6 +193,11 @@ func (c *closure) add(ctx context.Context, d *doomed) error {
 		d.kept = patch.Objection.Reason
 	} else if patch.Objection != nil {
 		return c.base.objected(patch.Objection)
+	}
+	for _, at := range patch.Effects {
+		if d.kept == "" && !d.isOptional() && d.Role != DeletedRoute {
+			c.hazards = append(c.hazards, provider.Hazard{Location: at, Doubt: provider.Unproven, Reason: "this may have side effects, and goes with " + d.Name})
+		}
 	}
 	for _, splice := range patch.Splices {
 		if splice.Start < splice.End {
@@ -308,26 +316,34 @@ func (c *closure) takeReferrers(ctx context.Context) (err error) {
 	if c.endpoints, err = c.base.endpoints(ctx); err != nil {
 		return err
 	}
+	var uses []provider.Occurrence
 	gone := c.gone()
-	for _, d := range slices.Clone(c.items) {
-		for _, use := range usesOutside(d.usage, gone) {
-			route := slices.IndexFunc(c.endpoints, func(e endpoint) bool { return e.Path == use.Path && e.Contains(use.Span) })
-			around, enclosed := c.base.enclosing(ctx, use.Location())
-			switch {
-			case use.Role == provider.Import:
-			case route >= 0:
-				err = c.takeRoute(ctx, c.endpoints[route])
-			case enclosed:
-				if _, noExtent := c.base.extent(ctx, around); noExtent == nil {
-					_, err = c.take(ctx, around, DeletedReferrer)
-				}
-			}
-			if err != nil {
-				return err
+	for _, d := range c.items {
+		uses = append(uses, slices.DeleteFunc(usesOutside(d.usage, gone), func(use provider.Occurrence) bool { return use.Role == provider.Import })...)
+	}
+	referrers, err := gather(ctx, uses, func(use provider.Occurrence) ([]provider.Symbol, error) {
+		if around, enclosed := c.base.enclosing(ctx, use.Location()); enclosed && c.routeAround(use) < 0 {
+			if _, noExtent := c.base.extent(ctx, around); noExtent == nil {
+				return []provider.Symbol{around}, nil
 			}
 		}
+		return []provider.Symbol{{}}, nil
+	})
+	if err == nil {
+		err = c.searchAhead(ctx, slices.DeleteFunc(slices.Clone(referrers), func(s provider.Symbol) bool { return s.ID.Path == "" }))
 	}
-	return nil
+	for i := 0; i < len(uses) && err == nil; i++ {
+		if route := c.routeAround(uses[i]); route >= 0 {
+			err = c.takeRoute(ctx, c.endpoints[route])
+		} else if referrers[i].ID.Path != "" {
+			_, err = c.take(ctx, referrers[i], DeletedReferrer)
+		}
+	}
+	return err
+}
+
+func (c *closure) routeAround(use provider.Occurrence) int {
+	return slices.IndexFunc(c.endpoints, func(e endpoint) bool { return e.Path == use.Path && e.Contains(use.Span) })
 }
 
 // remove settles the uses that are left, and applies the removals.

@@ -128,8 +128,9 @@ func unseenCallers(usage *provider.Usage) (hazards []provider.Hazard) {
 
 // usesOutside returns the proven uses that are no declaration and lie outside a region.
 func usesOutside(usage *provider.Usage, r region) []provider.Occurrence {
+	declarations := slices.Concat(usage.Members, usage.Aliases)
 	return slices.DeleteFunc(slices.Clone(usage.Bound), func(o provider.Occurrence) bool {
-		declares := slices.ContainsFunc(slices.Concat(usage.Members, usage.Aliases), func(s provider.Symbol) bool {
+		declares := slices.ContainsFunc(declarations, func(s provider.Symbol) bool {
 			return s.ID == provider.SymbolID{Path: o.Path, Offset: o.Start}
 		})
 		return declares || r.covers(o.Path, o.Start)

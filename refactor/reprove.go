@@ -72,10 +72,13 @@ func (p *reprover) findNames(ctx context.Context) error {
 	for _, name := range p.names {
 		p.shared[name] = true
 	}
-	for path, spans := range p.removed {
-		for _, span := range spans {
+	if _, err := gather(ctx, slices.Collect(maps.Keys(p.removed)), func(path string) ([]struct{}, error) {
+		for _, span := range p.removed[path] {
 			p.noteNames(ctx, p.base, provider.Location{Path: path, Span: span}, path, true)
 		}
+		return nil, nil
+	}); err != nil {
+		return err
 	}
 	for path, f := range p.files {
 		if f.original != path && f.original != "" {
@@ -105,18 +108,19 @@ func (p *reprover) findNames(ctx context.Context) error {
 			}
 		}
 	}
-	for n := range p.shared {
-		before, err := p.base.queries(ctx, search{language: n.language, name: n.name})
-		if err != nil {
-			return err
-		}
-		after, err := p.now.queries(ctx, search{language: n.language, name: n.name})
-		if err != nil {
-			return err
-		}
-		p.before, p.after = append(p.before, before...), append(p.after, after...)
+	before, err := p.searchShared(ctx, p.base)
+	if err != nil {
+		return err
 	}
-	return ctx.Err()
+	after, err := p.searchShared(ctx, p.now)
+	p.before, p.after = append(p.before, before...), append(p.after, after...)
+	return err
+}
+
+func (p *reprover) searchShared(ctx context.Context, v *view) ([]provider.Query, error) {
+	return gather(ctx, slices.Collect(maps.Keys(p.shared)), func(n nameIn) ([]provider.Query, error) {
+		return v.queries(ctx, search{language: n.language, name: n.name})
+	})
 }
 
 // noteNames records the names that a span declares or imports. In text that only
@@ -128,6 +132,12 @@ func (p *reprover) noteNames(ctx context.Context, v *view, at provider.Location,
 	}
 	query := provider.Query{Path: at.Path, Span: at.Span}
 	symbols, _ := v.analysis(lang).Symbols(ctx, query) // a file that cannot be read shows in the comparison
+	var references []provider.Reference
+	if comesOrGoes {
+		references, _ = v.references(ctx, lang, query)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	for _, s := range symbols {
 		switch local := s.Container != "" && isLocal(s.Kind); {
 		case s.Container == "" && s.Kind != provider.Parameter && s.Kind != provider.TypeParameter, comesOrGoes && !local:
@@ -136,15 +146,12 @@ func (p *reprover) noteNames(ctx context.Context, v *view, at provider.Location,
 			p.own[original] = append(p.own[original], s.Name)
 		}
 	}
-	if comesOrGoes {
-		references, _ := v.references(ctx, lang, query)
-		for _, r := range references {
-			// Other files may take an imported name from here.
-			if r.Role == provider.Import && v == p.base {
-				p.shared[nameIn{lang, r.Name}] = true
-			} else if r.Role == provider.Import {
-				p.own[original] = append(p.own[original], r.Name)
-			}
+	for _, r := range references {
+		// Other files may take an imported name from here.
+		if r.Role == provider.Import && v == p.base {
+			p.shared[nameIn{lang, r.Name}] = true
+		} else if r.Role == provider.Import {
+			p.own[original] = append(p.own[original], r.Name)
 		}
 	}
 }

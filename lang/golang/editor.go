@@ -183,20 +183,24 @@ var harmless = []string{
 
 // effectsIn returns a test for whether an expression of a file may have side effects.
 func (a *analysis) effectsIn(src *source) func(ast.Expr) bool {
-	return func(expr ast.Expr) (found bool) {
-		ast.Inspect(expr, func(node ast.Node) bool {
-			switch node := node.(type) {
-			case *ast.FuncLit:
-				return false
-			case *ast.UnaryExpr:
-				found = found || node.Op == token.ARROW
-			case *ast.CallExpr:
-				found = found || !a.isHarmless(src, node.Fun)
-			}
-			return !found
-		})
-		return found
+	return func(expr ast.Expr) bool {
+		return hasEffects(expr, func(callee ast.Expr) bool { return a.isHarmless(src, callee) })
 	}
+}
+
+func hasEffects(expr ast.Expr, isHarmless func(callee ast.Expr) bool) (found bool) {
+	ast.Inspect(expr, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.FuncLit:
+			return false
+		case *ast.UnaryExpr:
+			found = found || node.Op == token.ARROW
+		case *ast.CallExpr:
+			found = found || !isHarmless(node.Fun)
+		}
+		return !found
+	})
+	return found
 }
 
 func (a *analysis) isHarmless(src *source, callee ast.Expr) bool {

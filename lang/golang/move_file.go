@@ -46,6 +46,7 @@ func (a *analysis) MoveFiles(ctx context.Context, query provider.MoveFilesQuery)
 	}
 	m.redirectImports()
 	m.adapt(ctx)
+	m.checkInitOrder(func(c *chunk) turn { return turn{cmp.Or(m.to[c.src.path], c.src.path), c.span.Start} })
 	m.writeImports()
 	m.followEmbeds()
 	m.followLinks()

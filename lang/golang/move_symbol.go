@@ -4,6 +4,7 @@ import (
 	"context"
 	"go/ast"
 	"go/token"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -36,6 +37,12 @@ func (a *analysis) MoveSymbols(ctx context.Context, query provider.MoveSymbolsQu
 		return &r.Patch, ctx.Err()
 	}
 	parts := r.lift(to)
+	r.checkInitOrder(func(c *chunk) turn {
+		if i := slices.Index(r.moved, c); i >= 0 {
+			return turn{query.To, math.MaxInt32 - len(r.moved) + i}
+		}
+		return c.turn()
+	})
 	r.writeImports()
 	if to.src != nil {
 		r.splice(to.src.text().Append(1, parts...))

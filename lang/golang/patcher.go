@@ -2,6 +2,7 @@ package golang
 
 import (
 	"fmt"
+	"go/ast"
 	"slices"
 
 	"github.com/tenon-refactor/tenon/provider"
@@ -63,6 +64,8 @@ func (p *patcher) remove(src *source, span provider.Span) {
 	p.dropped = append(p.dropped, fragment{src, span})
 }
 
-func (p *patcher) isDropped(n *name) bool {
-	return slices.ContainsFunc(p.dropped, func(f fragment) bool { return f.src == n.src && f.span.Contains(n.src.span(n)) })
+func (p *patcher) isDropped(n *name) bool { return p.drops(n.src, n) }
+
+func (p *patcher) drops(src *source, node ast.Node) bool {
+	return slices.ContainsFunc(p.dropped, func(f fragment) bool { return f.src == src && f.span.Contains(src.span(node)) })
 }

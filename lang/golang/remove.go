@@ -33,6 +33,11 @@ func (a *analysis) Remove(ctx context.Context, query provider.RemoveQuery) (*pro
 	}
 	p.removeAssertions(asked)
 	p.dropOrphans()
+	for _, n := range asked {
+		if p.noteEffects(n); n.isAbstract() {
+			p.checkTypeTests(n)
+		}
+	}
 	if query.Routes != nil && p.Objection == nil {
 		faults, err := p.rehearse(nil)
 		if err != nil {
@@ -43,6 +48,20 @@ func (a *analysis) Remove(ctx context.Context, query provider.RemoveQuery) (*pro
 		}
 	}
 	return &p.Patch, ctx.Err()
+}
+
+// noteEffects reports the value that goes with a variable, if it may have side effects.
+func (p *patcher) noteEffects(n *name) {
+	spec, ok := n.extent.(*ast.ValueSpec)
+	if !ok || n.kind != provider.Variable {
+		return
+	}
+	for i, value := range spec.Values {
+		goes := p.drops(n.src, value) || len(spec.Values) == len(spec.Names) && spec.Names[i] == n.Ident
+		if at := n.src.locate(value); goes && !slices.Contains(p.Effects, at) && p.initialiserActs(n.src, value, 0) {
+			p.Effects = append(p.Effects, at)
+		}
+	}
 }
 
 // removeAssertions removes what only asks the compiler about a type that goes:

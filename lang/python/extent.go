@@ -250,7 +250,24 @@ func (a *analysis) Remove(ctx context.Context, request provider.RemoveQuery) (*p
 		}
 	}
 	patch.Splices = append(patch.Splices, removeStatements(statements)...)
+	for _, d := range decls {
+		patch.Effects = append(patch.Effects, q.droppedEffects(statementOf(d.Node), patch.Splices)...)
+	}
 	return patch, ctx.Err()
+}
+
+// droppedEffects returns the first part of an assignment that goes and may have side effects.
+func (q query) droppedEffects(statement syntax.Node, splices []provider.Splice) []provider.Location {
+	if !statement.Is("expression_statement") {
+		return nil
+	}
+	for n := range statement.Walk(func(n syntax.Node) bool { return !n.Is("lambda") }) {
+		goes := func(s provider.Splice) bool { return s.Path == n.Path() && s.Contains(n.Span()) }
+		if n.Is("call", "await", "yield") && slices.ContainsFunc(splices, goes) && q.hasEffects(n) {
+			return []provider.Location{n.Location()}
+		}
+	}
+	return nil
 }
 
 func objected(kind provider.ObjectionKind, reason string, places ...syntax.Node) *provider.Patch {

@@ -187,6 +187,9 @@ func (a *analysis) Remove(ctx context.Context, query provider.RemoveQuery) (*pro
 	}
 	var items []node
 	for _, d := range decls {
+		if value := statementOf(d).Field("value"); d.Space == locals && value.Exists() && mayHaveEffects(value) {
+			patch.Effects = append(patch.Effects, value.Location())
+		}
 		if !statementOf(d).Exists() {
 			patch.Objection = objection(provider.WrongTarget, d.Name+" has no text of its own; a macro may write it", d.Ident.Location())
 			return patch, nil

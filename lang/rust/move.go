@@ -339,6 +339,41 @@ func conditionLead(conditions []string) string {
 	return strings.Join(conditions, "\n") + "\n"
 }
 
+// listPlaceMacros lists the calls in moved code whose value is where they stand.
+func (m *move) listPlaceMacros(code node) {
+	seen := map[string]string{"module_path": "module_path", "file": "file"}
+	for call := range callsIn(code) {
+		if name := m.placeMacroIn(call, seen); name != "" {
+			m.patch.Hazards = append(m.patch.Hazards, provider.Hazard{
+				Location: call.Location(), Doubt: provider.InMacro, Reason: name + "!() would have another value here after the move",
+			})
+		}
+	}
+}
+
+// placeMacroIn follows the macros that code calls through the repository's own
+// definitions. seen holds the answer for each macro's name.
+func (m *move) placeMacroIn(code node, seen map[string]string) string {
+	for n := range code.Walk(nil) {
+		name := nameOf(n)
+		if name == "" || wholePath(n).NextPart().Kind() != "!" {
+			continue
+		}
+		if _, known := seen[name]; !known {
+			seen[name] = ""
+			for _, d := range m.fresh().macrosNamed(name, code) {
+				if m.isOurs(d) {
+					seen[name] = cmp.Or(seen[name], m.placeMacroIn(d.Node, seen))
+				}
+			}
+		}
+		if seen[name] != "" {
+			return seen[name]
+		}
+	}
+	return ""
+}
+
 // checkConditions objects to a home that exists under fewer cfgs, and returns those that the code would lose.
 func (m *move) checkConditions(from, to home, own []string) (lost []string) {
 	was, now := m.conditionsOf(from), m.conditionsOf(to)

@@ -183,6 +183,9 @@ func (m *move) relocate(d *decl, root node, usage *provider.Usage, file string) 
 		}
 	}
 	m.retarget(d, usage, m.to.parent(), name)
+	for _, inner := range m.filesUnder(root) {
+		m.listPlaceMacros(inner)
+	}
 	if name != d.Ident.Text() {
 		m.replace(d.Ident.Location(), name)
 	}

@@ -57,6 +57,9 @@ func (a *analysis) MoveSymbols(ctx context.Context, query provider.MoveSymbolsQu
 	}
 	m.serveMembers()
 	m.bringNeeds()
+	for _, item := range m.items {
+		m.listPlaceMacros(item)
+	}
 	m.write(query.To, conditionLead(lost))
 	return &m.patch, ctx.Err()
 }

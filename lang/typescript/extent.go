@@ -187,10 +187,24 @@ func (a *analysis) Remove(ctx context.Context, query provider.RemoveQuery) (*pro
 	if patch.Objection == nil {
 		patch.Splices = append(patch.Splices, deleteUnits(units)...)
 		for _, d := range decls {
+			patch.Effects = append(patch.Effects, droppedEffects(d, patch.Splices)...)
 			patch.Splices = append(patch.Splices, r.keepModule(d.Node.Root(), patch.Splices)...)
 		}
 	}
 	return patch, ctx.Err()
+}
+
+// droppedEffects returns the initialiser that goes with a variable or a field, if it may have side effects.
+func droppedEffects(d *decl, splices []provider.Splice) []provider.Location {
+	value := d.Node.Field("value")
+	if d.Node.Is("assignment_expression") {
+		value = d.Node.Field("right")
+	}
+	goes := func(s provider.Splice) bool { return s.Path == value.Path() && s.Contains(value.Span()) }
+	if value.Exists() && (hasEffects(value) || isDeferred(value) && callsAnything(value)) && slices.ContainsFunc(splices, goes) {
+		return []provider.Location{value.Location()}
+	}
+	return nil
 }
 
 // additionsTo returns the statements that give members to a function or a class: Shape.prototype.grow = …
