@@ -262,6 +262,7 @@ func (c *closure) takeFile(ctx context.Context, name string) error {
 		if err != nil {
 			return err
 		}
+		c.warnOfInitialiser(ctx, symbol)
 		if leavesType && slices.ContainsFunc(taken.usage.Members, func(s provider.Symbol) bool { return s.ID.Path != path }) {
 			c.hazards = append(c.hazards, provider.Hazard{
 				Location: provider.Location{Path: path, Span: symbol.Extent}, Doubt: provider.BrokenReference,
@@ -270,6 +271,18 @@ func (c *closure) takeFile(ctx context.Context, name string) error {
 		}
 	}
 	return nil
+}
+
+// warnOfInitialiser warns of the side effects that go with a variable of a deleted file.
+func (c *closure) warnOfInitialiser(ctx context.Context, symbol provider.Symbol) {
+	if symbol.Kind != provider.Variable && symbol.Kind != provider.Constant {
+		return
+	}
+	if patch, err := c.removal(ctx, c.base.languageOf(symbol.ID.Path), provider.RemoveQuery{Symbols: []provider.SymbolID{symbol.ID}}); err == nil {
+		for _, at := range patch.Effects {
+			c.effects = append(c.effects, site{at.Path, at.Start})
+		}
+	}
 }
 
 // findImporters records, as a file's uses, the imports that would lead nowhere without it.
