@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/skeleton"
 	"github.com/tenon-refactor/tenon/provider"
@@ -79,14 +80,15 @@ func (a *analysis) stepsBeside(src *source) (steps []step) {
 	return steps
 }
 
-// A turn is a place in the order of a package's text, which is that of its files' names.
+// A turn is a place in the order of a package's text, which is that of its files' names, with tests last.
 type turn struct {
 	path   string
 	offset int
 }
 
 func (t turn) before(other turn) bool {
-	return cmp.Or(cmp.Compare(t.path, other.path), t.offset-other.offset) < 0
+	rank := func(t turn) int { return boolRank(strings.HasSuffix(t.path, "_test.go")) }
+	return cmp.Or(rank(t)-rank(other), cmp.Compare(t.path, other.path), t.offset-other.offset) < 0
 }
 
 func (c *chunk) turn() turn { return turn{c.src.path, c.span.Start} }
