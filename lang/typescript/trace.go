@@ -200,7 +200,11 @@ func (r *resolver) standsFor(d *decl) (ids []provider.SymbolID) {
 		}
 	}
 	for _, original := range r.original(m, lexicalSpaces).decls {
-		ids = append(ids, original.ID())
+		id := original.ID()
+		if wholes := exportsOf(original.Node.Root()).wholes; isModuleDecl(original) && len(wholes) > 0 {
+			id.Offset = cmp.Or(wholes[0].Field("name"), wholes[0]).Start() // module.exports = function pad() {}
+		}
+		ids = append(ids, id)
 	}
 	return ids
 }

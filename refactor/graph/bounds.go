@@ -83,7 +83,10 @@ func (b *bounds) addReference(about nodeID, path string, r provider.Reference) {
 
 func (b *bounds) addFamily(n nodeID, family provider.Family, external string) {
 	for _, h := range family.Hazards {
-		b.add(n, h)
+		// What registers a route is an edge already.
+		if in := b.ownerAt(h.Location); h.Doubt != provider.ImplicitProtocol || in == noNode || b.nodes[in].label() != labelRoute {
+			b.add(n, h)
+		}
 	}
 	// A constructor's name is prescribed, but its calls are those of its type.
 	if why := cmp.Or(family.Fixed, external); why != "" && b.nodes[n].label() != labelConstructor && !b.nodes[n].isLaunched() {

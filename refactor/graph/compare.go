@@ -172,9 +172,9 @@ func (c *comparison) compare(ctx context.Context, f fileChange, before, after la
 				return false
 			}
 			if was = slices.Delete(was, i, i+1); !mustEqual {
-				c.report(v, Touched)
+				c.report(ctx, v, Touched)
 			} else if file.Change == Renamed && v.decl != nil {
-				c.report(v, Renamed)
+				c.report(ctx, v, Renamed)
 			}
 			return true
 		})
@@ -182,7 +182,7 @@ func (c *comparison) compare(ctx context.Context, f fileChange, before, after la
 	for change, versions := range [][]version{now, was} {
 		for _, v := range versions {
 			if v.decl != nil || len(v.decls) == 0 {
-				c.report(v, []ChangeType{Added, Deleted}[change])
+				c.report(ctx, v, []ChangeType{Added, Deleted}[change])
 			}
 		}
 	}
@@ -236,15 +236,11 @@ func meaningful(text []byte) string {
 	return strings.Join(slices.DeleteFunc(linesOf(text), func(line string) bool { return strings.Trim(line, " \t,;\uFEFF") == "" }), "\n")
 }
 
-func (c *comparison) report(v version, change ChangeType) {
+func (c *comparison) report(ctx context.Context, v version, change ChangeType) {
 	changed := ChangedSymbol{Symbol: v.symbol(), Change: change}
 	if change == Deleted {
-		for _, file := range c.doubted[v.name()] {
-			for _, d := range c.nodes[file].doubts {
-				if user := nodeOf(file, d.from); d.name == v.name() && !slices.Contains(changed.MayStillUse, c.nodes[user].id()) {
-					changed.MayStillUse, c.touched = append(changed.MayStillUse, c.nodes[user].id()), append(c.touched, user)
-				}
-			}
+		for _, user := range c.stillNaming(ctx, v.node) {
+			changed.MayStillUse, c.touched = append(changed.MayStillUse, c.nodes[user].id()), append(c.touched, user)
 		}
 	} else {
 		for _, n := range c.withID(v.id()) {
@@ -257,4 +253,25 @@ func (c *comparison) report(v version, change ChangeType) {
 		}
 	}
 	c.result.Symbols = append(c.result.Symbols, changed)
+}
+
+// stillNaming returns the nodes in which a deleted symbol's name now means nothing in the
+// repository. An import of a file that is gone looks like that of a dependency.
+func (c *comparison) stillNaming(ctx context.Context, gone node) (users []nodeID) {
+	if gone.decl == nil || gone.decl.local {
+		return nil
+	}
+	paths, _ := c.snapshot.Search(ctx, gone.name(), func(path string) bool { return c.indexOf(path) == c.indexOf(gone.path) }) // the caller checks the context
+	for _, path := range paths {
+		references, _ := c.analysisOf(path).References(ctx, provider.Query{Path: path, Name: gone.name()}) // a file that fails has no nodes
+		isImported := gone.decl.container == "" && slices.ContainsFunc(references, func(r provider.Reference) bool { return r.Role == provider.Import })
+		for _, r := range references {
+			user := c.ownerAt(provider.Location{Path: path, Span: r.Span})
+			if user != noNode && r.Symbols == nil && (r.Binding == provider.Uncertain || r.Binding == provider.Bound && isImported) {
+				users = append(users, user)
+			}
+		}
+	}
+	slices.Sort(users)
+	return slices.Compact(users)
 }

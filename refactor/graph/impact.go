@@ -50,6 +50,8 @@ type Impact struct {
 	EntryPoints   []AffectedEntry    `json:"affected_processes"`
 	Modules       []AffectedModule   `json:"affected_modules"`
 	ByDepth       map[int][]Affected `json:"byDepth,omitzero"`
+	// Recursion is where the target calls itself.
+	Recursion []Site `json:"recursiveCalls,omitempty"`
 	// ImportedBy are the files that import or re-export the target by name.
 	ImportedBy []string `json:"importedBy,omitempty"`
 	// TestsOmitted counts the symbols in tests that were reached, and left out.
@@ -167,6 +169,7 @@ type walk struct {
 	// levels holds, for each depth, the ties to each node that is first reached there.
 	levels    [][][]tie
 	importers []string
+	recursion []tie
 	omitted   int
 }
 
@@ -217,6 +220,9 @@ func (w *walk) reach(ties []tie) (frontier []nodeID) {
 		if t.relation == names && w.Direction == Upstream && t.via == w.target && (w.IncludeTests || !w.nodes[t.other].isTest) {
 			w.importers = append(w.importers, w.nodes[t.other].path)
 		}
+		if t.other == w.target && t.relation == calls && len(w.levels) == 0 {
+			w.recursion = append(w.recursion, t)
+		}
 		return w.seen[t.other] || !slices.Contains(w.followed, t.relation) || t.reason.confidence() < w.MinConfidence
 	})
 	var level [][]tie
@@ -242,7 +248,7 @@ func (w *walk) impact(page *Page) *Impact {
 	impact := &Impact{
 		Target: w.nodes[w.target].symbol(), Direction: w.Direction, Certainty: w.bounds.certainty(page),
 		ByDepthCounts: map[int]int{}, ByDepth: map[int][]Affected{},
-		ImportedBy: cut(page, slices.Compact(w.importers)), TestsOmitted: w.omitted,
+		ImportedBy: cut(page, slices.Compact(w.importers)), TestsOmitted: w.omitted, Recursion: w.sitesOf(w.recursion),
 	}
 	for i, level := range w.levels {
 		impact.ImpactedCount += len(level)

@@ -136,10 +136,13 @@ func (l *linker) addTies(n nodeID, d *decl) {
 // addImplementers ties types and methods to the interfaces that they never name.
 func (l *linker) addImplementers() {
 	type pair struct{ from, to nodeID }
-	stated := map[pair]bool{}
+	stated, implementers := map[pair]bool{}, map[nodeID][]nodeID{}
 	for _, s := range l.pending {
 		if s.relation == methodImplements || s.relation == implements || s.relation == extends {
 			stated[pair{s.from, s.to}] = true
+		}
+		if s.relation == methodImplements {
+			implementers[s.to] = append(implementers[s.to], l.nodes[s.from].owner)
 		}
 	}
 	for trait := range nodeID(len(l.nodes)) {
@@ -149,11 +152,12 @@ func (l *linker) addImplementers() {
 		methods := slices.DeleteFunc(slices.Clone(l.members.of(trait)), func(n nodeID) bool { return l.nodes[n].label() != labelMethod })
 		matched := map[nodeID]int{}
 		for _, method := range methods {
+			for _, owner := range implementers[method] {
+				matched[owner] += len(methods)
+			}
 			for _, id := range l.nodes[method].decl.kin {
 				l.resolve(id, 0, func(n nodeID) {
-					if owner := l.nodes[n].owner; stated[pair{n, method}] {
-						matched[owner] += len(methods)
-					} else if !l.nodes[owner].isTrait() {
+					if owner := l.nodes[n].owner; !stated[pair{n, method}] && !l.nodes[owner].isTrait() {
 						matched[owner]++
 						l.pending = append(l.pending, site{n, method, methodImplements, dispatched, l.nodes[n].decl.at})
 					}

@@ -284,6 +284,12 @@ func (m *model) findOwner(id nodeID) nodeID {
 // within returns a node and all that it declares, at any depth.
 func (m *model) within(n nodeID) []nodeID {
 	all := []nodeID{n}
+	if m.nodes[n].decl == nil {
+		for _, d := range m.nodes[n].decls {
+			all = append(all, nodeOf(n, d))
+		}
+		return all
+	}
 	for i := 0; i < len(all) && len(all) <= len(m.nodes); i++ {
 		all = append(all, m.members.of(all[i])...)
 	}

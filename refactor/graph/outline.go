@@ -205,7 +205,7 @@ func (s *survey) identify(src source) {
 			d.parameters = src.countParameters(d.main)
 			d.id += fmt.Sprint("#", d.parameters)
 		}
-		if d.local || taken[d.id] {
+		if d.local && d.parent != nil || taken[d.id] {
 			d.id += fmt.Sprintf("@%d:%d", d.at.line, d.at.column)
 		}
 		taken[d.id] = true

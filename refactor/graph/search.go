@@ -219,7 +219,7 @@ func termsOf(text string) (terms []string) {
 func stem(word string) string {
 	for _, endings := range [][]string{{"ies", "s"}, {"ion", "ing", "ed", "er", "or", "e", "y"}} {
 		for _, ending := range endings {
-			if root, ends := strings.CutSuffix(word, ending); ends && len(root) >= 3 && (ending != "s" || !strings.HasSuffix(root, "s")) && (len(root) > 3 || len(ending) == 1) {
+			if root, ends := strings.CutSuffix(word, ending); ends && len(root) >= 3 && (ending != "s" || !strings.HasSuffix(root, "s")) && (len(root) > 3 || len(ending) == 1 || ending == "ies") {
 				word = root
 				break
 			}

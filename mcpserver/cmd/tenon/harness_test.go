@@ -155,7 +155,7 @@ func (c *client) try(tool string, arguments object) (answer object, text string)
 		c.Errorf("the text and the structured answer differ: %s", text)
 	}
 	for _, promised := range contract.Tools() {
-		if status, _ := answer["status"].(string); promised.Name == tool && !slices.Contains(promised.Statuses, refactor.Status(status)) {
+		if status, _ := answer["status"].(string); promised.Name == tool && (status != "" || promised.Profiles[0] != "graph") && !slices.Contains(promised.Statuses, refactor.Status(status)) {
 			c.Errorf("the contract of %s has no status for: %s", tool, text)
 		}
 	}

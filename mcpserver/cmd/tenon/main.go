@@ -39,6 +39,7 @@ type app struct {
 	dir     string
 	asJSON  bool
 	write   bool
+	strict  bool
 	oracles oracleFlags
 	// verifies asks for a verdict on a plan, and tests says how to reach one.
 	verifies bool

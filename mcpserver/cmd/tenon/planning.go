@@ -33,6 +33,7 @@ type planner func(ctx context.Context, w *refactor.Workspace, args []string) (ou
 func (a *app) planning(cmd *cobra.Command, plan planner) *cobra.Command {
 	cmd.Flags().BoolVar(&a.write, "write", false, "apply the change")
 	cmd.Flags().BoolVar(&a.verifies, "verify", false, "run the tests on a copy first; with --write, apply the change unless it is UNSAFE")
+	cmd.Flags().BoolVar(&a.strict, "strict", false, "refuse the change if anything is uncertain")
 	a.commandFlag(cmd)
 	return a.reporting(cmd, plan)
 }
@@ -56,6 +57,10 @@ func (a *app) conclude(ctx context.Context, w *refactor.Workspace, o outcome) (e
 	var token refactor.Token
 	var report *verify.Report
 	var receipt *refactor.Receipt
+	if o.plan != nil && a.strict && !o.plan.Complete() {
+		first := o.plan.Uncertain[0]
+		return &refactor.Refusal{Status: refactor.StatusUnproven, Reason: fmt.Sprintf("%d places are uncertain, the first at %s: %s", len(o.plan.Uncertain), first.Place, first.Reason)}
+	}
 	if o.plan != nil {
 		token, err = w.Preview(ctx, o.plan)
 	}

@@ -55,7 +55,7 @@ func TestThreeCallFlow(t *testing.T) {
 
 func TestToolsAreThoseOfTheContract(t *testing.T) {
 	p := newProject(t, nil)
-	for _, profile := range []string{"refactor", "rename", "verify"} {
+	for _, profile := range []string{"refactor", "rename", "graph", "verify"} {
 		c := p.serve("mcp", "--profile="+profile)
 		served := slices.Clone(must(c.ListTools(t.Context(), nil)).Tools)
 		for _, tool := range contract.Tools() {
