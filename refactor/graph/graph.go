@@ -152,7 +152,7 @@ func (g *Graph) refresh(ctx context.Context, l languages) error {
 		return nil
 	}
 	made, err := surveyAll(ctx, l, divide(l.snapshot, paths, due))
-	g.shards, g.model = append(kept, made...), nil
+	g.shards, g.model = slices.Concat(kept, made), nil
 	return err
 }
 

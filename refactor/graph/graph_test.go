@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -20,7 +21,7 @@ func TestEdges(t *testing.T) {
 			files := fixture(name)
 			want(t, newProject(t, files).rows(useEdges), files["edges"])
 			for name, text := range files {
-				if files[name] = strings.ReplaceAll(text, "\n", "\r\n"); strings.Contains(".ts.py.rs.js", filepath.Ext(name)) {
+				if files[name] = strings.ReplaceAll(text, "\n", "\r\n"); regexp.MustCompile(`\.(ts|js|py|rs)$`).MatchString(name) {
 					files[name] = "\uFEFF" + strings.TrimSpace(files[name])
 				}
 			}
