@@ -328,7 +328,7 @@ func surplusBlanks(text string, junction provider.Span) provider.Span {
 	}
 	switch before, after := junction.Start-run.Start, run.End-junction.End; {
 	case atTop || below == "":
-	case strings.ContainsAny(below[:1], ")]}") || before < after && !strings.ContainsAny(above[len(above)-1:], "([{:"):
+	case strings.ContainsAny(below[:1], ")]}") || strings.HasPrefix(below, "</") || before < after && !strings.ContainsAny(above[len(above)-1:], "([{:"):
 		run.End = junction.End
 	default:
 		run.Start = junction.Start

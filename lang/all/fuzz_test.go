@@ -15,6 +15,7 @@ import (
 )
 
 func FuzzTypeScript(f *testing.F) { fuzzProvider(f, "typescript", "main.ts", "main.tsx", "main.js") }
+func FuzzComponent(f *testing.F)  { fuzzProvider(f, "typescript", "App.vue", "App.svelte") }
 func FuzzPython(f *testing.F)     { fuzzProvider(f, "python", "main.py") }
 func FuzzRust(f *testing.F)       { fuzzProvider(f, "rust", "src/main.rs") }
 func FuzzGo(f *testing.F)         { fuzzProvider(f, "golang", "main.go") }

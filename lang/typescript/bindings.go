@@ -156,6 +156,7 @@ func (r *resolver) topLevelUses(within node, name string) (uses []node) {
 			uses = append(uses, n)
 		}
 	}
+	uses = append(uses, componentUsesOf(within, name)...)
 	if isJavaScript(within) && strings.Contains(within.Text(), "/**") {
 		for _, hit := range within.File().Find(name) {
 			if comment := within.At(hit.Start); isDoc(comment) && docTagAt(comment, hit.Start).typeSpan.Contains(hit) {

@@ -276,6 +276,9 @@ func (r *resolver) assignedType(target node) *tsType {
 
 // patternType returns the type of the value that arrives at a pattern, or at a part of one.
 func (r *resolver) patternType(n node) *tsType {
+	if t := r.templateVariable(n); t != nil {
+		return t
+	}
 	parent := n.Parent()
 	switch parent.Kind() {
 	case "object_pattern":

@@ -15,6 +15,9 @@ func (r *resolver) expected(n node, before int) *tsType {
 	}
 	defer r.Leave()
 	parent, field := n.Parent(), n.FieldName()
+	if parent.Is("expression_statement") && n.Is("parenthesized_expression") && isGlue(n) {
+		return anyType // a template hands it to code that is not checked against it
+	}
 	switch parent.Kind() {
 	case "parenthesized_expression", "as_expression", "type_assertion", "satisfies_expression":
 		return r.expectedByCast(parent, before)

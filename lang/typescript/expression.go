@@ -170,7 +170,7 @@ func (r *resolver) nameType(n node) *tsType {
 	if len(found.decls) == 0 || t.Form == binder.Static || t.Form == binder.Function || t.Form == binder.Module {
 		return t
 	}
-	return r.narrowed(n, r.correlated(n, found.decls[0], t))
+	return r.narrowed(n, r.typeInTemplate(n, found.decls[0], r.correlated(n, found.decls[0], t)))
 }
 
 func isPlatformGlobal(name string) bool {

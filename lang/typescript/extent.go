@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/typescript/internal/markup"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -332,7 +333,7 @@ func closesItself(statement node) bool {
 // keepModule returns what keeps a file a module, where splices take its last import or export.
 func (r *resolver) keepModule(root node, splices []provider.Splice) []provider.Splice {
 	name := root.Path()
-	if !exportsOf(root).isESM || strings.HasSuffix(name, ".mjs") || strings.HasSuffix(name, ".mts") || isJavaScript(root) && r.modules.IsESM(name) {
+	if !exportsOf(root).isESM || markup.Owns(name) || strings.HasSuffix(name, ".mjs") || strings.HasSuffix(name, ".mts") || isJavaScript(root) && r.modules.IsESM(name) {
 		return nil
 	}
 	for statement := range root.Children() {

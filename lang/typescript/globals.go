@@ -107,7 +107,7 @@ func (r *resolver) augmentations() []node {
 func (r *resolver) isScript(root node) bool {
 	table := exportsOf(root)
 	switch path.Ext(root.Path()) {
-	case ".mjs", ".cjs":
+	case ".mjs", ".cjs", ".vue", ".svelte":
 		return false
 	case ".mts", ".cts":
 		return !table.isESM && isDeclarationFile(root.Path())

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
+	"github.com/tenon-refactor/tenon/lang/typescript/internal/markup"
 	"github.com/tenon-refactor/tenon/lang/typescript/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -344,6 +345,12 @@ func isPrologue(statement node) bool {
 // topOfCode returns the start of the first line after a file's header and directives.
 func topOfCode(root node) int {
 	source := sourceOf(root)
+	if c := markup.Of(root.File()); c != nil && c.Scripts != nil {
+		if start := c.Scripts[0].Start; source.EndsLine(start) {
+			return source.NextLine(start)
+		}
+		return c.Scripts[0].Start
+	}
 	for statement := range root.Children() {
 		if !isPrologue(statement) {
 			start := commentsStart(root, statement.Start())

@@ -7,11 +7,12 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/typescript/internal/markup"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
 // embeddingFormats hold code that can reach the repository's names.
-var embeddingFormats = []string{".vue", ".svelte", ".astro", ".mdx", ".html"}
+var embeddingFormats = []string{".astro", ".mdx", ".html"}
 
 var wholeImportLists syntax.Note[[]node]
 
@@ -38,7 +39,9 @@ func (p *program) Kin(t *binder.Task, members []*decl) (kin binder.Kin) {
 		return binder.Kin{Scope: []provider.Location{members[0].Scope.Location()}, Fixed: "the language names a constructor"}
 	}
 	if kin.Scope = r.scopeOf(members); kin.Scope != nil {
-		kin.Hazards = r.factoryHazards(members)
+		if kin.Hazards = r.factoryHazards(members); markup.Owns(members[0].Node.Path()) {
+			kin.Hazards = append(kin.Hazards, r.componentHazards(members)...)
+		}
 		return kin
 	}
 	isMember := slices.ContainsFunc(members, func(d *decl) bool { return has(d, property) })
@@ -51,7 +54,7 @@ func (p *program) Kin(t *binder.Task, members []*decl) (kin binder.Kin) {
 			kin.Fixed = "it overrides a member of a class that is not in the repository"
 		}
 	}
-	kin.Hazards = slices.Concat(kin.Hazards, r.factoryHazards(members), r.mockHazards(members), r.embeddedHazards(members, isMember))
+	kin.Hazards = slices.Concat(kin.Hazards, r.factoryHazards(members), r.mockHazards(members), r.embeddedHazards(members, isMember), r.componentHazards(members))
 	return kin
 }
 

@@ -47,6 +47,9 @@ func (r *resolver) lookup(at node, name string, space binder.Space) meaning {
 	if decls := r.global(at, name, space); len(decls) > 0 {
 		return r.follow(decls, space)
 	}
+	if found, isComponent := lookupInComponent(at, name); isComponent {
+		return found
+	}
 	return meaning{external: "the global " + name}
 }
 
@@ -80,6 +83,8 @@ func hiddenFrom(scope, part node) bool {
 		return part.FieldName() == "left" || part.FieldName() == "alternative"
 	case "method_definition", "method_signature":
 		return part.FieldName() == "name"
+	case "program", "for_in_statement":
+		return isHiddenFromTemplate(scope, part)
 	}
 	return false
 }

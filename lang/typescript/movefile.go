@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tenon-refactor/tenon/lang/typescript/internal/markup"
 	"github.com/tenon-refactor/tenon/lang/typescript/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -152,6 +153,13 @@ func (m *fileMove) followFile(name string) {
 		root := m.Syntax(name)
 		for _, l := range linksOf(root) {
 			m.follow(name, l)
+		}
+		if c := markup.Of(file); c != nil { // its markup and styles name files too
+			for _, l := range embeddedLinks(file) {
+				if c.InTemplate(l.Start) && !root.At(l.Start).Is("string_fragment") {
+					m.follow(name, l)
+				}
+			}
 		}
 		m.checkOtherPaths(root)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon-refactor/tenon/lang/typescript/internal/markup"
 	"github.com/tenon-refactor/tenon/lang/typescript/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -162,6 +163,8 @@ func (m *symbolMove) takeName(name string) {
 func (m *symbolMove) checkFiles() error {
 	from, to := m.from.Path(), m.to.Path()
 	switch {
+	case markup.Owns(to):
+		m.object(provider.Unsupported, nil, "a declaration can move out of a component, but not into one")
 	case isJavaScript(m.from) != isJavaScript(m.to) || isDeclarationFile(from) != isDeclarationFile(to):
 		m.object(provider.BadRequest, nil, "%s and %s are not the same kind of source", from, to)
 	case m.edit(m.from).commonJS != m.edit(m.to).commonJS:

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/typescript/internal/markup"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -16,6 +17,11 @@ func (p *program) Resolve(t *binder.Task, site binder.Site) []binder.Use {
 func one(use binder.Use) []binder.Use { return []binder.Use{use} }
 
 func (r *resolver) resolve(site binder.Site) []binder.Use {
+	if c := markup.Of(site.Node.File()); c != nil {
+		if uses := r.componentUses(site, c); uses != nil {
+			return uses
+		}
+	}
 	switch n := site.Node; {
 	case site.IsName:
 		return r.nameUses(site)
@@ -140,6 +146,9 @@ func (r *resolver) lexicalUse(site binder.Site, space binder.Space) binder.Use {
 	found := r.lookup(n, site.Name, space)
 	if len(found.decls) == 0 && space != valueSpace && isJavaScript(n) {
 		found = r.lookup(n, site.Name, lexicalSpaces)
+	}
+	if found.doubt != "" && inTemplate(n) {
+		return site.Unless(site.Doubts(roleAt(n), provider.Unproven, "%s", found.doubt), func(d *decl) bool { return has(d, property) || !isLocal(d) })
 	}
 	if with := n.Enclosing("with_statement"); with.Field("body").Contains(n) &&
 		!slices.ContainsFunc(found.decls, func(d *decl) bool { return with.Contains(d.Node) }) {

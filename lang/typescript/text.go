@@ -180,6 +180,9 @@ func styleOf(roots ...node) style {
 			s.quote = all[0].source.Text()[:1]
 		}
 		for statement := range root.Children() {
+			if inTemplate(statement) {
+				continue
+			}
 			if statement.Is("import_statement", "expression_statement") || isVariables(statement) || isVariables(statement.Field("declaration")) {
 				if s.semicolon = ""; strings.HasSuffix(sourceOf(root).Text(codeSpan(statement)), ";") {
 					s.semicolon = ";"

@@ -8,6 +8,7 @@
 package typescript
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/typescript/internal/markup"
 	"github.com/tenon-refactor/tenon/lang/typescript/internal/modules"
 	"github.com/tenon-refactor/tenon/lang/typescript/internal/repair"
 	"github.com/tenon-refactor/tenon/provider"
@@ -43,13 +45,15 @@ func (language) Grammar(name string) *syntax.Grammar {
 		return plainGrammar
 	case ".tsx", ".js", ".jsx", ".mjs", ".cjs":
 		return jsxGrammar
+	case ".vue", ".svelte":
+		return componentGrammar
 	}
 	return nil
 }
 
 func (language) NameOf(n node) string {
 	if isName(n) {
-		return n.Text()
+		return cmp.Or(storeName(n), n.Text())
 	}
 	return ""
 }
@@ -121,7 +125,12 @@ func (p *program) with(t *binder.Task) *resolver { return &resolver{Task: t, pro
 // fork returns a resolver with a budget of its own.
 func (r *resolver) fork() *resolver { return r.with(r.Fork()) }
 
-func isJavaScript(n node) bool { return strings.Contains(path.Ext(n.Path()), "js") }
+func isJavaScript(n node) bool {
+	if c := markup.Of(n.File()); c != nil {
+		return !c.IsTypeScript
+	}
+	return strings.Contains(path.Ext(n.Path()), "js")
+}
 
 func isDeclarationFile(name string) bool {
 	return strings.HasSuffix(strings.TrimSuffix(name, path.Ext(name)), ".d")

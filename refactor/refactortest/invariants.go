@@ -194,7 +194,7 @@ func checkDeterminism(ctx context.Context, p provider.Provider, root string, sur
 	}
 	for i, second := range again {
 		first := surveys[len(surveys)-1-i/2]
-		if !reflect.DeepEqual(first.symbols, second.symbols) || !slices.EqualFunc(first.references, second.references, sameReference) {
+		if !slices.EqualFunc(first.symbols, second.symbols, func(a, b provider.Symbol) bool { return reflect.DeepEqual(a, b) }) || !slices.EqualFunc(first.references, second.references, sameReference) {
 			return fmt.Errorf("%s: the same question got two answers", first.file.Path())
 		}
 	}

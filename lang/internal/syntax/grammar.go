@@ -40,6 +40,8 @@ type Grammar struct {
 	// CREndsLine is for a language that ends a line at a CR without LF where its
 	// grammar does not, so that a comment would hide the code after it.
 	CREndsLine bool
+	// Extract, if set, gives the code in a file of another format, in order.
+	Extract func(*provider.File) []Piece
 
 	load   sync.Once
 	kinds  []string
@@ -69,7 +71,9 @@ func (g *Grammar) loadNames() {
 func (g *Grammar) Parse(ctx context.Context, file *provider.File) (*Tree, error) {
 	return g.trees.Of(file, func() (*Tree, error) {
 		nodes, err := g.shifted(ctx, file)
-		if nodes == nil && err == nil {
+		if g.Extract != nil {
+			nodes, err = g.parseExtracted(ctx, file)
+		} else if nodes == nil && err == nil {
 			nodes, err = g.parse(ctx, file.Bytes())
 		}
 		if err != nil {

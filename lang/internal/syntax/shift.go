@@ -16,7 +16,7 @@ var plainName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 // tree is too. It returns nil where the file must be parsed.
 func (g *Grammar) shifted(ctx context.Context, file *provider.File) ([]flatNode, error) {
 	base, edits := file.Base()
-	if base == nil {
+	if base == nil || g.Extract != nil {
 		return nil, nil
 	}
 	tree, err := g.Parse(ctx, base)

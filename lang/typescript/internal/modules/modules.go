@@ -109,7 +109,7 @@ func (r *Resolver) file(name string) []string {
 		return r.firstOf(stem, ".d.mts", ".mts", ".mjs")
 	case ".cjs":
 		return r.firstOf(stem, ".d.cts", ".cts", ".cjs")
-	case ".ts", ".tsx", ".mts", ".cts":
+	case ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte":
 		if r.snapshot.IsFile(name) {
 			return append([]string{name}, r.Twins(name)...)
 		}
