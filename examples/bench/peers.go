@@ -1,0 +1,161 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tenon-refactor/tenon/contract"
+	_ "github.com/tenon-refactor/tenon/lang/golang"
+	_ "github.com/tenon-refactor/tenon/lang/python"
+	_ "github.com/tenon-refactor/tenon/lang/rust"
+	_ "github.com/tenon-refactor/tenon/lang/typescript"
+	"github.com/tenon-refactor/tenon/provider"
+	"github.com/tenon-refactor/tenon/refactor"
+)
+
+// A peer is a language server, the package that it is measured on, and Tenon's targets.
+type peer struct {
+	name, corpus, language, settings string
+	command                          []string
+	// symbol is renamed from a cold start.
+	symbol string
+	// The targets are shares of the server's own figures.
+	cold, warm, memory float64
+}
+
+var peers = []peer{
+	{
+		"typescript-language-server", "rxjs", "typescript", `{"disableAutomaticTypingAcquisition": true, "tsserver": {"useSyntaxServer": "never"}}`,
+		[]string{"node_modules/.bin/typescript-language-server", "--stdio"}, "src/internal/util/isFunction.ts#isFunction", 1.0 / 20, 3, 1.0 / 4,
+	},
+	{"pyright", "jinja2", "python", `{}`, []string{"node_modules/.bin/pyright-langserver", "--stdio"}, "jinja2/utils.py#object_type_repr", 1.0 / 20, 3, 1.0 / 4},
+	{
+		"rust-analyzer", "regex-syntax", "rust", `{"checkOnSave": false, "cargo": {"extraArgs": ["--offline"]}}`,
+		[]string{"conda/bin/rust-analyzer"}, "src/lib.rs#is_meta_character", 1.0 / 15, 5, 1.0 / 4,
+	},
+	{"gopls", "go-sdk", "go", `{}`, []string{"bin/gopls", "serve"}, "mcp/transport.go#NewInMemoryTransports", 1.0 / 3, 1.0 / 10, 1.0 / 2},
+}
+
+// A sample is a declaration to rename.
+type sample struct {
+	site
+	arguments
+}
+
+// beside measures Tenon and a server on the same renames.
+func (b *bench) beside(ctx context.Context, p peer) ([]row, error) {
+	dir := filepath.Join(b.dir, p.corpus)
+	first, samples, err := b.draw(ctx, dir, p)
+	if err != nil {
+		return nil, err
+	}
+	ours, err := b.renameCold(ctx, dir, first.arguments, b.runs)
+	if err != nil {
+		return nil, err
+	}
+	var starts []float64
+	var s *server
+	for run := range b.runs {
+		if s, err = b.startServer(ctx, p); err != nil {
+			return nil, err
+		}
+		err = s.awaitRight(ctx, first.site, first.NewName, ours.sites())
+		if starts = append(starts, milliseconds(time.Since(s.started))); err != nil || run < b.runs-1 {
+			s.stop()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	cold := row{fmt.Sprintf("%s: start to a preview of %d edits, beside %s", p.corpus, len(ours.sites()), p.name), "ms", ours.milliseconds, p.cold * median(starts), median(starts)}
+	warm, err := b.renameWarm(ctx, s, first, samples)
+	return append([]row{cold}, warm...), err
+}
+
+// renameWarm counts a sample's time only where both make the same edits. The server is
+// stopped before Tenon starts, so that they do not compete.
+func (b *bench) renameWarm(ctx context.Context, s *server, first sample, samples []sample) ([]row, error) {
+	sites, took := make([][]site, len(samples)), make([]time.Duration, len(samples))
+	var err error
+	for i := 0; i < len(samples) && err == nil; i++ {
+		sites[i], took[i], err = s.rename(ctx, samples[i].site, samples[i].NewName)
+	}
+	memory := s.peakMegabytes()
+	if s.stop(); err != nil {
+		return nil, err
+	}
+	t, err := b.startTenon(ctx, s.root)
+	if err != nil {
+		return nil, err
+	}
+	defer t.stop()
+	var ours, theirs []float64
+	for i, each := range append([]sample{first}, samples...) {
+		a, err := t.call(ctx, "rename_symbol", each.arguments)
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 && sites[i-1] != nil && slices.Equal(a.sites(), sites[i-1]) {
+			ours, theirs = append(ours, milliseconds(a.took)), append(theirs, milliseconds(took[i-1]))
+		}
+	}
+	return []row{
+		{fmt.Sprintf("%s: warm median, on the %d of %d with the same edits", s.peer.corpus, len(ours), len(samples)), "ms", median(ours), s.peer.warm * median(theirs), median(theirs)},
+		{s.peer.corpus + ": peak memory", "MB", t.peakMegabytes(), s.peer.memory * memory, memory},
+	}, nil
+}
+
+// draw returns the peer's own symbol, and a seeded sample that takes top-level
+// declarations, members and locals in turn.
+func (b *bench) draw(ctx context.Context, dir string, p peer) (first sample, samples []sample, _ error) {
+	workspace, err := refactor.Open(dir)
+	if err != nil {
+		return first, nil, err
+	}
+	defer workspace.Close()
+	snapshot, err := workspace.Snapshot(ctx)
+	if err != nil {
+		return first, nil, err
+	}
+	language := workspace.Providers()[slices.IndexFunc(workspace.Providers(), func(l provider.Provider) bool { return l.Name() == p.language })]
+	analysis := language.Analyze(snapshot)
+	var strata [3][]sample
+	for _, path := range snapshot.Files(language.Owns) {
+		file, _ := snapshot.Read(path) // one that cannot be read has no symbols
+		symbols, _ := analysis.Symbols(ctx, provider.Query{Path: path})
+		for _, symbol := range symbols {
+			stratum := 0
+			if symbol.Local || symbol.Kind == provider.Parameter || symbol.Kind == provider.TypeParameter {
+				stratum = 2
+			} else if symbol.Container != "" {
+				stratum = 1
+			}
+			if strata[stratum] = append(strata[stratum], sampleOf(file, symbol)); path+"#"+symbol.Name == p.symbol {
+				first = sampleOf(file, symbol)
+			}
+		}
+	}
+	random := rand.New(rand.NewPCG(1, 0))
+	for i := range b.samples {
+		stratum := strata[i%len(strata)]
+		samples = append(samples, stratum[random.IntN(len(stratum))])
+	}
+	return first, samples, nil
+}
+
+func sampleOf(file *provider.File, symbol provider.Symbol) sample {
+	line, column := file.Position(symbol.ID.Offset)
+	before, suffix := string(file.Bytes()[symbol.ID.Offset-column+1:symbol.ID.Offset]), "zq"
+	if strings.ToUpper(symbol.Name) == symbol.Name {
+		suffix = "ZQ"
+	}
+	return sample{
+		site{file.Path(), line - 1, contract.Units(before)},
+		arguments{Symbol: fmt.Sprintf("%s:%d:%d", file.Path(), line, column), NewName: symbol.Name + suffix},
+	}
+}
