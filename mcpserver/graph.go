@@ -85,8 +85,7 @@ const (
 )
 
 func (h *handler) askGraph(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	call, report := &graphCall{handler: h}, progress(ctx, request)
-	ctx = graph.WithProgress(ctx, func(done, total int) { report(fmt.Sprintf("resolved %d of %d files", done, total)) })
+	call := &graphCall{handler: h}
 	encoded, err := call.answer(ctx, request.Params.Arguments)
 	if err != nil {
 		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "Error: " + answer.AsRefusal(err).Reason}}}, nil
@@ -174,10 +173,13 @@ func (c *graphCall) ask(ctx context.Context) (answer.GraphAnswer, error) {
 		found, err := c.graph.Context(ctx, graph.ContextRequest{Symbol: c.selector(), IncludeContent: c.IncludeContent, Limit: c.Limit, Offset: c.Offset})
 		return &answer.Context{Status: "found", Context: found}, err
 	case "query":
+		started := time.Now()
 		found, err := c.graph.Search(ctx, graph.SearchRequest{
 			Text: c.SearchQuery, Hint: c.TaskContext + " " + c.Goal, Limit: c.Limit, MaxSymbols: c.MaxSymbols, IncludeContent: c.IncludeContent,
 		})
-		return &answer.Found{Found: found}, err
+		result := &answer.Found{Found: found}
+		result.Timing.Milliseconds = time.Since(started).Milliseconds()
+		return result, err
 	case "detect_changes":
 		changes, err := c.graph.Changes(ctx, graph.ChangesRequest{Scope: c.Scope, BaseRef: c.BaseRef, Limit: c.Limit, Offset: c.Offset})
 		return &answer.Changes{Changes: changes}, err

@@ -57,7 +57,7 @@ func AddTools(server *mcp.Server, workspace *refactor.Workspace, options Options
 		server.AddTool(&mcp.Tool{
 			Name: options.Prefix + tool.Name, Description: tool.Description, InputSchema: tool.InputSchema,
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: !tool.Writes && !tool.Runs, OpenWorldHint: new(tool.Runs)},
-		}, handle)
+		}, withProgress(handle))
 	}
 	return nil
 }
@@ -170,5 +170,19 @@ func (h *handler) choose(ctx context.Context, args *arguments) (*refactor.Worksp
 func survive(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("internal error: %v", cause)
+	}
+}
+
+// withProgress tells the client how a long call is going, if it asked to be told.
+func withProgress(handle mcp.ToolHandler) mcp.ToolHandler {
+	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		notice := mcp.ProgressNotificationParams{ProgressToken: request.Params.GetProgressToken()}
+		if notice.ProgressToken == nil {
+			return handle(ctx, request)
+		}
+		return handle(answer.WithProgress(ctx, func(news string) {
+			notice.Progress, notice.Message = notice.Progress+1, news
+			_ = request.Session.NotifyProgress(ctx, new(notice)) // the answer matters more than the news
+		}), request)
 	}
 }

@@ -38,7 +38,7 @@ func (h *handler) verified(ctx context.Context, request *mcp.CallToolRequest) ([
 	}
 	change := verify.Request{
 		Diff: args.UnifiedDiff, Token: args.token(), Command: args.TestCmd, Untrusted: args.Trusted != nil && !*args.Trusted,
-		Timeout: h.options.TestTimeout, KeepEnv: h.options.TestEnv, Progress: progress(ctx, request),
+		Timeout: h.options.TestTimeout, KeepEnv: h.options.TestEnv,
 	}
 	for _, edit := range args.Edits {
 		change.Edits = append(change.Edits, verify.Edit{Path: edit.Path, Content: edit.NewContent})
@@ -48,15 +48,4 @@ func (h *handler) verified(ctx context.Context, request *mcp.CallToolRequest) ([
 		return nil, err
 	}
 	return answer.Marshal(answer.Verification{Report: report, EngineVersion: answer.Version(), Repository: workspace.Root()}, !h.options.Text)
-}
-
-// progress returns a function that tells the client of each stage, if it asked to be told.
-func progress(ctx context.Context, request *mcp.CallToolRequest) func(string) {
-	token, stages := request.Params.GetProgressToken(), 0.0
-	return func(stage string) {
-		if stages++; token != nil {
-			// The answer matters more than the news.
-			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: stages, Message: stage})
-		}
-	}
 }

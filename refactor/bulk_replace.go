@@ -154,7 +154,7 @@ func (v *view) search(ctx context.Context, request SearchRequest) (*Matches, err
 		return nil, err
 	}
 	prefix := strings.TrimPrefix(request.PathPrefix, "./")
-	parts, err := gather(ctx, v.Files(func(path string) bool { return strings.HasPrefix(path, prefix) }), func(path string) ([]Matches, error) {
+	parts, err := gatherFiles(ctx, "searching", v.Files(func(path string) bool { return strings.HasPrefix(path, prefix) }), func(path string) ([]Matches, error) {
 		matches, err := m.inFile(ctx, v, path)
 		if m.found.Add(int64(len(matches))) > MaxMatches {
 			return nil, refuse(StatusBlocked, "there are more than %d matches; narrow the pattern or the path", MaxMatches)

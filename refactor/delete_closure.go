@@ -292,7 +292,7 @@ func (v *view) findImporters(ctx context.Context, d *doomed) error {
 		declares bool
 	}
 	providers := v.providers
-	importers, err := gather(ctx, v.Files(func(name string) bool { return languageOf(providers, name) != noLanguage }), func(name string) (found []importer, _ error) {
+	importers, err := gatherFiles(ctx, "reading imports", v.Files(func(name string) bool { return languageOf(providers, name) != noLanguage }), func(name string) (found []importer, _ error) {
 		for _, edge := range v.imports(ctx, name) {
 			if slices.Equal(edge.Targets, []string{d.Path}) {
 				found = append(found, importer{provider.Location{Path: name, Span: edge.Span}, edge.Declares})

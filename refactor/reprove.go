@@ -158,7 +158,7 @@ func (p *reprover) noteNames(ctx context.Context, v *view, at provider.Location,
 
 // resolve answers queries, giving each meaning of a site once.
 func (v *view) resolve(ctx context.Context, queries []provider.Query) ([]occurrence, error) {
-	answers, err := gather(ctx, queries, func(query provider.Query) ([][]occurrence, error) {
+	answers, err := gatherFiles(ctx, "proving the plan", queries, func(query provider.Query) ([][]occurrence, error) {
 		var occurrences []occurrence
 		if lang := v.languageOf(query.Path); lang != noLanguage && v.IsFile(query.Path) {
 			references, _ := v.references(ctx, lang, query) // what it cannot read now, it no longer proves

@@ -220,7 +220,7 @@ func (v *view) symbolsMatching(ctx context.Context, wanted namePattern) ([]provi
 			queries = append(queries, found...)
 		}
 	}
-	return gather(ctx, queries, func(query provider.Query) ([]provider.Symbol, error) {
+	return gatherFiles(ctx, "looking for "+wanted.name, queries, func(query provider.Query) ([]provider.Symbol, error) {
 		symbols, err := v.analysis(v.languageOf(query.Path)).Symbols(ctx, query)
 		if err != nil && wanted.path != "" {
 			return nil, refuse(StatusUnreadable, "%v", err)

@@ -134,7 +134,7 @@ func (v *view) occurrences(ctx context.Context, s search) ([]occurrence, error) 
 	if err != nil {
 		return nil, err
 	}
-	return gather(ctx, queries, func(query provider.Query) ([]occurrence, error) {
+	return gatherFiles(ctx, "resolving "+s.name, queries, func(query provider.Query) ([]occurrence, error) {
 		references, err := v.references(ctx, s.language, query)
 		if err != nil {
 			references = v.unread(query, err)

@@ -39,14 +39,6 @@ func New(workspace *refactor.Workspace) *Graph {
 // Workspace returns the workspace that the graph is about.
 func (g *Graph) Workspace() *refactor.Workspace { return g.workspace }
 
-type progressKey struct{}
-
-// WithProgress returns a context whose calls report how many files are resolved, of
-// those that are due. A call that is cancelled keeps them for the next one.
-func WithProgress(ctx context.Context, report func(done, total int)) context.Context {
-	return context.WithValue(ctx, progressKey{}, report)
-}
-
 // A view is the model of one snapshot.
 type view struct {
 	*model
@@ -188,7 +180,7 @@ func surveyAll(ctx context.Context, l languages, shards []*shard) ([]*shard, err
 	for _, s := range shards {
 		total += len(s.paths)
 	}
-	advance := progressOf(ctx, total)
+	advance := refactor.BeginStage(ctx, "building the graph", max(total, 1))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, s := range shards {
@@ -207,20 +199,6 @@ func surveyAll(ctx context.Context, l languages, shards []*shard) ([]*shard, err
 	}
 	_ = group.Wait() // a file that fails says so in its survey
 	return slices.DeleteFunc(shards, func(s *shard) bool { return s.evidence == nil }), ctx.Err()
-}
-
-// progressOf returns a function to call for each file. It reports about a hundred times.
-func progressOf(ctx context.Context, total int) func() {
-	report, _ := ctx.Value(progressKey{}).(func(done, total int))
-	var mu sync.Mutex
-	done := 0
-	return func() {
-		mu.Lock()
-		defer mu.Unlock()
-		if done++; report != nil && (done%max(total/100, 25) == 0 || done == total) {
-			report(done, total)
-		}
-	}
 }
 
 func refuse(status refactor.Status, format string, args ...any) *refactor.Refusal {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenon-refactor/tenon/refactor"
 	"github.com/tenon-refactor/tenon/refactor/graph"
 )
 
@@ -134,7 +135,7 @@ func TestAnEditedGraphIsThatOfTheTree(t *testing.T) {
 		} else {
 			p.write(fmt.Sprintf("m%d.py", i), module(i))
 		}
-		must(p.Cypher(graph.WithProgress(t.Context(), func(_, total int) { fewest = min(fewest, total) }), graph.CypherRequest{Statement: "RETURN 1"}))
+		must(p.Cypher(refactor.WithProgress(t.Context(), func(news refactor.Progress) { fewest = min(fewest, news.Total) }), graph.CypherRequest{Statement: "RETURN 1"}))
 		want(t, p.rows(useEdges), project{t, graph.New(p.Workspace())}.rows(useEdges))
 	}
 	if fewest > modules/3 {
@@ -146,7 +147,11 @@ func TestACancelledBuildLeavesNoWrongAnswer(t *testing.T) {
 	files := fixture("python")
 	p := newProject(t, files)
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := p.Cypher(graph.WithProgress(ctx, func(int, int) { cancel() }), graph.CypherRequest{Statement: "RETURN 1"}); !errors.Is(err, context.Canceled) {
+	if _, err := p.Cypher(refactor.WithProgress(ctx, func(news refactor.Progress) {
+		if news.Done > 0 {
+			cancel()
+		}
+	}), graph.CypherRequest{Statement: "RETURN 1"}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	want(t, p.rows(useEdges), files["edges"])

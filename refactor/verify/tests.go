@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tenon-refactor/tenon/provider"
+	"github.com/tenon-refactor/tenon/refactor"
 )
 
 // languages returns the providers of the changed source or, if there is none, all
@@ -88,9 +89,9 @@ func (v *verification) measured(p provider.Provider) map[string][]provider.State
 func (v *verification) run(ctx context.Context, suite provider.Suite, s *state, measure map[string][]provider.Statement) (run *provider.TestRun, err error) {
 	info := suite.Describe()
 	if s == v.after {
-		v.tell("running " + info.Name + " with the change")
+		refactor.BeginStage(ctx, "running "+info.Name+" with the change", 0)
 	} else {
-		v.tell("running " + info.Name + " without the change")
+		refactor.BeginStage(ctx, "running "+info.Name+" without the change", 0)
 	}
 	home, intruder, err := shadowHome(s.Root(), info.Ambient)
 	if err != nil {

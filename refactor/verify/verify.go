@@ -31,8 +31,6 @@ type Request struct {
 	Timeout time.Duration
 	// KeepEnv names variables to pass on although they look like secrets.
 	KeepEnv []string
-	// Progress, if set, is told of each stage.
-	Progress func(stage string)
 }
 
 // An Edit gives a file, which may be new, its whole contents.
@@ -65,7 +63,7 @@ func Change(ctx context.Context, workspace *refactor.Workspace, request Request)
 		{"imports", &v.report.Gates.Imports, v.checkImports},
 		{"tests", &v.report.Gates.Tests, v.checkTests},
 	} {
-		v.tell("checking the " + gate.name)
+		refactor.BeginStage(ctx, "checking the "+gate.name, 0)
 		started := time.Now()
 		blocking, err := gate.check(ctx)
 		if err = cmp.Or(ctx.Err(), err); err != nil {
@@ -97,12 +95,6 @@ type verification struct {
 	report *Report
 	// doubts are the reasons that the change is not safe, though nothing failed.
 	doubts []string
-}
-
-func (v *verification) tell(stage string) {
-	if v.Progress != nil {
-		v.Progress(stage)
-	}
 }
 
 func (v *verification) doubt(format string, args ...any) {

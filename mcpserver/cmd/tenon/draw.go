@@ -26,6 +26,7 @@ func (b *branch) add(format string, args ...any) *branch {
 
 // print writes each twig of a root as a tree of its own.
 func (b branch) print() error {
+	clearProgress()
 	out := bufio.NewWriter(os.Stdout)
 	for _, top := range b.twigs {
 		fmt.Fprintln(out, printable(top.text))

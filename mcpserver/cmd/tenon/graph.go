@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/tenon-refactor/tenon/refactor"
 	"github.com/tenon-refactor/tenon/refactor/graph"
@@ -26,9 +24,6 @@ func (a *app) graphCommands() []*cobra.Command {
 // asking prints the answer to a question about the graph, as JSON or as a tree.
 func asking[T any](a *app, cmd *cobra.Command, ask func(context.Context, *graph.Graph) (T, error), draw func(T) branch) error {
 	return a.working(cmd, "", false, func(ctx context.Context, w *refactor.Workspace) error {
-		if term.IsTerminal(int(os.Stderr.Fd())) {
-			ctx = graph.WithProgress(ctx, showProgress)
-		}
 		result, err := ask(ctx, graph.New(w))
 		if ambiguity := new(graph.Ambiguity); errors.As(err, &ambiguity) {
 			refusal := &refactor.Refusal{Status: refactor.StatusNotFound, Reason: ambiguity.Error()}
@@ -43,14 +38,6 @@ func asking[T any](a *app, cmd *cobra.Command, ask func(context.Context, *graph.
 		}
 		return draw(result).print()
 	})
-}
-
-func showProgress(done, total int) {
-	if done == total {
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
-	} else {
-		fmt.Fprintf(os.Stderr, "\rtenon: resolved %d of %d files", done, total)
-	}
 }
 
 func selectorFlags(cmd *cobra.Command, s *graph.Selector) {

@@ -67,6 +67,11 @@ func run(ctx context.Context, args []string) int {
 			return exit(exitMisuse)
 		},
 	}
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		if cmd.Name() != "mcp" {
+			cmd.SetContext(showingProgress(cmd.Context()))
+		}
+	}
 	root.SetVersionTemplate("tenon {{.Version}} (contract v1)\n")
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "work on the repository in `DIR`")
 	root.AddCommand(a.renameCommand(), a.signatureCommand(), a.editCommand(), a.replaceCommand(), a.importsCommand(),
@@ -123,6 +128,7 @@ func (a *app) working(cmd *cobra.Command, symbol string, writes bool, work func(
 	if err == nil {
 		defer workspace.Close()
 		err = work(cmd.Context(), workspace)
+		clearProgress()
 	}
 	if reported := exit(0); err == nil || errors.As(err, &reported) {
 		return err

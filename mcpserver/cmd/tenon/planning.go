@@ -72,6 +72,7 @@ func (a *app) conclude(ctx context.Context, w *refactor.Workspace, o outcome) (e
 	if err == nil && o.plan != nil && a.write {
 		receipt, err = w.Apply(ctx, token)
 	}
+	clearProgress()
 	switch {
 	case err != nil:
 		return err

@@ -2,10 +2,12 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"os"
 	"strings"
+	"sync/atomic"
 	"unicode"
 
 	"golang.org/x/term"
@@ -27,6 +29,7 @@ var warningText = map[refactor.WarningCode]string{
 }
 
 func printJSON[T any](value T) error {
+	clearProgress()
 	encoded, err := answer.Marshal(value, true)
 	if err == nil {
 		_, err = fmt.Printf("%s\n", encoded)
@@ -142,4 +145,25 @@ func count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// showingProgress returns a context whose long calls keep a line of news on a terminal.
+func showingProgress(ctx context.Context) context.Context {
+	width, _, err := term.GetSize(int(os.Stderr.Fd()))
+	if err != nil || os.Getenv("TERM") == "dumb" {
+		return ctx
+	}
+	return answer.WithProgress(ctx, func(news string) {
+		showsNews.Store(true)
+		fmt.Fprintf(os.Stderr, "\r\x1b[Ktenon: %.*s", max(width-len("tenon:  "), 20), printable(news))
+	})
+}
+
+var showsNews atomic.Bool
+
+// clearProgress makes room for a result.
+func clearProgress() {
+	if showsNews.Swap(false) {
+		fmt.Fprint(os.Stderr, "\r\x1b[K")
+	}
 }

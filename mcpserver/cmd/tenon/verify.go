@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/tenon-refactor/tenon/mcpserver/internal/answer"
 	"github.com/tenon-refactor/tenon/refactor"
@@ -84,9 +83,8 @@ func readDiff(source string, stdin io.Reader) (string, error) {
 
 func (a *app) verify(ctx context.Context, w *refactor.Workspace, token refactor.Token) (*verify.Report, error) {
 	request := a.tests
-	if request.Token = token; term.IsTerminal(int(os.Stderr.Fd())) {
-		request.Progress = func(stage string) { fmt.Fprintln(os.Stderr, "tenon:", printable(stage)) }
-	}
+	request.Token = token
+	defer clearProgress()
 	return verify.Change(ctx, w, request)
 }
 

@@ -44,6 +44,7 @@ type Repositories struct {
 
 type listed struct {
 	graph.Repository
+	StoragePath      string    `json:"storagePath"` // nothing is stored
 	SourceAvailable  bool      `json:"sourceAvailable"`
 	ContentRetention string    `json:"contentRetention"`
 	Staleness        Staleness `json:"staleness"`
@@ -52,7 +53,7 @@ type listed struct {
 // Listed describes a page of repositories.
 func Listed(listing *graph.Listing) *Repositories {
 	return &Repositories{Page: listing.Page, Repositories: mapped(listing.Repositories, func(r graph.Repository) listed {
-		return listed{r, true, "full", Staleness{Status: "current"}}
+		return listed{r, "", true, "full", Staleness{Status: "current"}}
 	})}
 }
 
@@ -83,6 +84,9 @@ type Context struct {
 // Found is the answer of query.
 type Found struct {
 	*graph.Found
+	Timing struct {
+		Milliseconds int64 `json:"wall"`
+	} `json:"timing"`
 	Subject
 }
 
