@@ -115,7 +115,7 @@ func (v *view) renaming(ctx context.Context, request RenameRequest) (*renaming, 
 	if name == t.name {
 		return nil, unchanged
 	}
-	f, err := v.family(ctx, t, true)
+	f, err := v.family(ctx, v.typeOfConstructor(ctx, t), true)
 	if err != nil {
 		return nil, err
 	}
@@ -129,6 +129,25 @@ func (v *view) renaming(ctx context.Context, request RenameRequest) (*renaming, 
 		return nil, unchanged
 	}
 	return &renaming{family: f, request: request, newName: cmp.Or(extras.Name, name), extras: extras}, nil
+}
+
+// typeOfConstructor turns a constructor that is named after its type into that
+// type, which is the second meaning of its name. Any other target stays.
+func (v *view) typeOfConstructor(ctx context.Context, t target) target {
+	if symbol, err := v.symbol(ctx, t.ids[0]); err != nil || !isNamesakeConstructor(symbol) {
+		return t
+	}
+	references, _ := v.referencesAt(ctx, t.language, t.ids[0]) // the family's search reports any failure
+	for _, r := range references {
+		if r.Binding == provider.Bound && len(r.Symbols) > 0 && !slices.Contains(r.Symbols, t.ids[0]) {
+			return target{t.language, t.name, r.Symbols}
+		}
+	}
+	return t
+}
+
+func isNamesakeConstructor(s provider.Symbol) bool {
+	return s.Constructs && strings.HasSuffix("."+s.Container, "."+s.Name)
 }
 
 func (w *Workspace) planRenames(ctx context.Context, v *view, operation string, renamings []*renaming) (*Plan, error) {

@@ -184,6 +184,10 @@ func (v *view) findNamed(ctx context.Context, selector string, wanted namePatter
 	if exact := slices.DeleteFunc(slices.Clone(symbols), inexact); wanted.path != "" && len(exact) > 0 {
 		symbols = exact
 	}
+	// Job is the class, and Job.Job its constructor.
+	if others := slices.DeleteFunc(slices.Clone(symbols), isNamesakeConstructor); len(others) > 0 {
+		symbols = others
+	}
 	if symbols, err = v.onePerFamily(ctx, symbols); err != nil {
 		return target{}, err
 	}

@@ -48,7 +48,9 @@ type conversion struct {
 	flexible bool
 }
 
-func (c conversion) isFree(t *binder.Type) bool { return t.Form == binder.Parameter && t.Decl.In(c.free) }
+func (c conversion) isFree(t *binder.Type) bool {
+	return t.Form == binder.Parameter && t.Decl.In(c.free)
+}
 
 func (c conversion) fits(from, to *binder.Type) overload.Fit {
 	if !c.Enter() {

@@ -8,9 +8,9 @@ import (
 
 // gaps match valid syntax that the grammar lacks. The first group is what to blank.
 var gaps = []*regexp.Regexp{
-	regexp.MustCompile(`((?:@[\w.]+\s*)+)\.\.\.`),              // String @Nullable ... names
-	regexp.MustCompile(`\bcase\s+null(\s*,\s*default)\b`),      // case null, default
-	regexp.MustCompile(`\bcase\s+(final)\s`),                   // case final Shape s
+	regexp.MustCompile(`((?:@[\w.]+\s*)+)\.\.\.`),             // String @Nullable ... names
+	regexp.MustCompile(`\bcase\s+null(\s*,\s*default)\b`),     // case null, default
+	regexp.MustCompile(`\bcase\s+(final)\s`),                  // case final Shape s
 	regexp.MustCompile(`(?m)^(import\s+module\s+[\w.]+\s*;)`), // import module java.base;
 }
 

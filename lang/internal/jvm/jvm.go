@@ -43,7 +43,7 @@ func Property(accessor string) string {
 type Name struct {
 	Text string
 	// Class is the canonical name of the class, or of the one that has the member.
-	Class             string
+	Class    string
 	IsMember bool
 	// Private names are out of the reach of compiled code, but not of reflection.
 	Private bool
