@@ -22,10 +22,14 @@ type diskView struct {
 	listing *listing
 	look    *look
 
+	// listed holds the files that scans have read, by position in the listing.
+	listed []atomic.Pointer[readResult]
+
 	files       onceMap[string, *readResult]
 	kinds       onceMap[string, entryKind]
 	dirs        onceMap[string, []string]
 	scans       onceMap[string, *scan]
+	selections  onceMap[filterKey, *factCell[*selection]]
 	differences onceMap[*look, []string]
 }
 
@@ -50,7 +54,10 @@ const (
 )
 
 func newDiskView(store *Store, list *listing) *diskView {
-	return &diskView{store: store, listing: list, look: &look{listing: list, marks: map[string]fileMark{}}}
+	return &diskView{
+		store: store, listing: list, look: &look{listing: list, marks: map[string]fileMark{}},
+		listed: make([]atomic.Pointer[readResult], len(list.paths)),
+	}
 }
 
 func (d *diskView) absolute(name string) string {
@@ -117,10 +124,10 @@ func (d *diskView) readDir(name string) []string {
 }
 
 func (d *diskView) selectFiles(ctx context.Context, word string, match func(string) bool) (paths []string, _ error) {
-	var matching []int
+	matching := make([]int32, 0, len(d.listing.paths))
 	for i, name := range d.listing.paths {
 		if match(name) {
-			matching = append(matching, i)
+			matching = append(matching, int32(i))
 		}
 	}
 	if word != "" {
@@ -136,32 +143,31 @@ func (d *diskView) selectFiles(ctx context.Context, word string, match func(stri
 type scan struct {
 	sync.Mutex
 	done []bool
-	hits map[int]string
+	hits map[int32]string
 }
 
 // holding returns those of the listed files that may hold word. It scans each once, on all cores.
-func (d *diskView) holding(ctx context.Context, word string, listed []int) (paths []string, _ error) {
-	s := d.scans.get(word, func() *scan { return &scan{done: make([]bool, len(d.listing.paths)), hits: map[int]string{}} })
+func (d *diskView) holding(ctx context.Context, word string, listed []int32) (paths []string, _ error) {
+	s := d.scans.get(word, func() *scan { return &scan{done: make([]bool, len(d.listing.paths)), hits: map[int32]string{}} })
 	s.Lock()
 	defer s.Unlock()
-	due := slices.DeleteFunc(slices.Clone(listed), func(i int) bool { return s.done[i] })
-	found, needle := make([]string, len(due)), []byte(word)
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(due)) {
-		workers.Go(func() {
-			for n := int(next.Add(1)) - 1; n < len(due) && ctx.Err() == nil; n = int(next.Add(1)) - 1 {
-				found[n] = d.hit(d.listing.paths[due[n]], needle)
-			}
-		})
+	var due []int32
+	if slices.ContainsFunc(listed, func(i int32) bool { return !s.done[i] }) {
+		due = slices.DeleteFunc(slices.Clone(listed), func(i int32) bool { return s.done[i] })
 	}
-	if workers.Wait(); ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	for n, i := range due {
-		if s.done[i] = true; found[n] != "" {
-			s.hits[i] = found[n]
+	var mu sync.Mutex
+	needle := newNeedle(word)
+	err := onAllCores(ctx, len(due), func(n int) {
+		i := due[n]
+		if name := d.hitIn(d.listing.paths[i], d.readListed(i), needle); name != "" {
+			mu.Lock()
+			defer mu.Unlock()
+			s.hits[i] = name
 		}
+		s.done[i] = true
+	})
+	if err != nil {
+		return nil, err
 	}
 	for i, name := range s.hits {
 		if _, wanted := slices.BinarySearch(listed, i); wanted {
@@ -172,9 +178,46 @@ func (d *diskView) holding(ctx context.Context, word string, listed []int) (path
 	return slices.Compact(paths), nil
 }
 
+func (d *diskView) readListed(i int32) *readResult {
+	result := d.listed[i].Load()
+	if result == nil {
+		result = d.read(d.listing.paths[i])
+		d.listed[i].Store(result)
+	}
+	return result
+}
+
+// onAllCores does work for each number below count. A panic is passed to the caller.
+func onAllCores(ctx context.Context, count int, work func(int)) error {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	var failure atomic.Pointer[any]
+	drain := func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				failure.Store(&cause)
+			}
+		}()
+		for i := int(next.Add(1)) - 1; i < count && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+			work(i)
+		}
+	}
+	for range min(runtime.GOMAXPROCS(0), count) - 1 {
+		workers.Go(drain)
+	}
+	drain()
+	if workers.Wait(); failure.Load() != nil {
+		panic(*failure.Load())
+	}
+	return ctx.Err()
+}
+
 // hit returns the path under which a file that may hold word is reported, or "".
-func (d *diskView) hit(name string, word []byte) string {
-	result := d.read(name)
+func (d *diskView) hit(name, word string) string {
+	return d.hitIn(name, d.read(name), newNeedle(word))
+}
+
+func (d *diskView) hitIn(name string, result *readResult, word *needle) string {
 	switch {
 	case errors.Is(result.err, fs.ErrNotExist):
 		return ""

@@ -16,7 +16,7 @@ type Evidence struct {
 	files      map[string]fileVersion
 	kinds      map[string]entryKind
 	dirs       map[string][]string
-	selections []selection
+	selections []*selection
 	look       *look
 }
 
@@ -24,6 +24,7 @@ type Evidence struct {
 // empty, held that word.
 type selection struct {
 	match func(string) bool
+	keep  func(*File, string) bool
 	word  string
 	paths []string
 }
@@ -47,8 +48,10 @@ type log struct {
 	kinds onceMap[string, entryKind]
 	dirs  onceMap[string, []string]
 
+	filtered onceMap[filterKey, *selection]
+
 	mu         sync.Mutex
-	selections []selection
+	selections []*selection
 }
 
 func (s *Snapshot) read(name string) *readResult {
@@ -70,7 +73,7 @@ func (s *Snapshot) selectFiles(ctx context.Context, word string, match func(stri
 	}
 	s.log.mu.Lock()
 	defer s.log.mu.Unlock()
-	s.log.selections = append(s.log.selections, selection{match, word, slices.Clone(paths)})
+	s.log.selections = append(s.log.selections, &selection{match: match, word: word, paths: slices.Clone(paths)})
 	return paths, nil
 }
 
@@ -88,7 +91,7 @@ func (s *Snapshot) Evidence() *Evidence {
 	}
 	s.log.mu.Lock()
 	defer s.log.mu.Unlock()
-	e.selections = slices.Clone(s.log.selections)
+	e.selections = slices.AppendSeq(slices.Clone(s.log.selections), maps.Values(s.log.filtered.all()))
 	return e
 }
 
@@ -101,7 +104,7 @@ func (e *Evidence) Changed(ctx context.Context, later *Snapshot) ([]string, erro
 		if !slices.ContainsFunc(d.since(e.look), func(name string) bool { return was.mayChangeBy(d, name) }) {
 			continue
 		}
-		now, err := d.selectFiles(ctx, was.word, was.match)
+		now, err := d.choose(ctx, was)
 		if err != nil {
 			return nil, err
 		}
@@ -127,15 +130,18 @@ func (e *Evidence) Changed(ctx context.Context, later *Snapshot) ([]string, erro
 }
 
 // mayChangeBy reports whether a file that came, went or changed may alter the selection.
-func (s selection) mayChangeBy(later *diskView, name string) bool {
+func (s *selection) mayChangeBy(later *diskView, name string) bool {
 	if !s.match(name) {
 		return false
 	}
 	now := ""
 	if later.listing.has(name) {
 		if now = name; s.word != "" {
-			now = later.hit(name, []byte(s.word))
+			now = later.hit(name, s.word)
 		}
+	}
+	if now != "" && s.keep != nil && !s.passes(later.read(name).file) {
+		now = ""
 	}
 	if _, was := slices.BinarySearch(s.paths, name); was {
 		return now != name

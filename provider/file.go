@@ -140,6 +140,10 @@ func (k *Fact[T]) Of(f *File, derive func() (T, error)) (T, error) {
 		f.hasFacts.Store(true)
 	}
 	cell, _ := stored.(*factCell[T])
+	return cell.get(derive)
+}
+
+func (cell *factCell[T]) get(derive func() (T, error)) (T, error) {
 	cell.Lock()
 	defer cell.Unlock()
 	if !cell.known {

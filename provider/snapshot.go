@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 )
 
 // A Snapshot is an immutable view of a repository's files, with read-only
@@ -119,26 +118,19 @@ func (s *Snapshot) Files(match func(path string) bool) []string {
 // and those that cannot be read.
 func (s *Snapshot) Search(ctx context.Context, word string, match func(path string) bool) ([]string, error) {
 	paths, err := s.selectFiles(ctx, word, match)
-	if err != nil || len(s.changed) == 0 {
-		return paths, err
+	if err != nil {
+		return nil, err
 	}
-	paths = slices.DeleteFunc(paths, func(name string) bool {
-		_, overlaid := s.changed[name]
-		return overlaid
-	})
-	for name, file := range s.changed {
-		if file != nil && match(name) && (word == "" || file.holds([]byte(word))) {
-			paths = append(paths, name)
-		}
-	}
-	slices.Sort(paths)
-	return paths, nil
+	return s.overlaid(&selection{match: match, word: word}, paths), nil
 }
 
 // isUTF16 reports whether text starts with a byte-order mark or an ASCII character in UTF-16.
 func isUTF16(content []byte) bool {
-	start := string(content[:min(len(content), 2)])
-	return start == "\xFF\xFE" || start == "\xFE\xFF" || len(start) == 2 && strings.Count(start, "\x00") == 1
+	if len(content) < 2 {
+		return false
+	}
+	a, b := content[0], content[1]
+	return a == 0xFF && b == 0xFE || a == 0xFE && b == 0xFF || (a == 0) != (b == 0)
 }
 
 func holdsWord(content, word []byte) bool {

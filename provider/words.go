@@ -6,33 +6,55 @@ import (
 )
 
 // scansBeforeSieve is how many scans of a file cost as much as making its sieve.
-const scansBeforeSieve = 32
+const scansBeforeSieve = 16
 
 // A sieve rules out the words that a file does not hold, once the file is searched often.
 type sieve struct {
 	scans atomic.Int64
 	once  sync.Once
 	// bits has one set for each run of word bytes in the file.
-	bits []byte
+	bits atomic.Pointer[[]byte]
 }
+
+// A needle is a word, ready to be looked for in many files.
+type needle struct {
+	word []byte
+	runs []uint32
+}
+
+func newNeedle(word string) *needle {
+	n := &needle{word: []byte(word)}
+	eachRun(n.word, func(hash uint32) { n.runs = append(n.runs, hash) })
+	return n
+}
+
+// Holds reports whether [File.Find] finds a word.
+func (f *File) Holds(word string) bool { return holdsWord(f.content, []byte(word)) }
 
 // holds is [holdsWord] for a file that may be searched many times.
-func (f *File) holds(word []byte) bool {
+func (f *File) holds(n *needle) bool {
 	s := &f.sieve
-	if isUTF16(f.content) || s.scans.Add(1) <= scansBeforeSieve {
-		return holdsWord(f.content, word)
+	if s.bits.Load() == nil {
+		if isUTF16(f.content) || s.scans.Add(1) <= scansBeforeSieve {
+			return holdsWord(f.content, n.word)
+		}
+		s.once.Do(func() {
+			bits := make([]byte, len(f.content)/8+1)
+			eachRun(f.content, func(hash uint32) { bits[byteOf(hash, bits)] |= 1 << (hash % 8) })
+			s.bits.Store(&bits)
+		})
 	}
-	s.once.Do(func() {
-		s.bits = make([]byte, len(f.content)/8+1)
-		eachRun(f.content, func(hash uint32) { s.bits[s.index(hash)] |= 1 << (hash % 8) })
-	})
 	// A match ends at word boundaries, so each of its runs is a whole run of the file.
-	possible := true
-	eachRun(word, func(hash uint32) { possible = possible && s.bits[s.index(hash)]&(1<<(hash%8)) != 0 })
-	return possible && holdsWord(f.content, word)
+	bits := *s.bits.Load()
+	for _, hash := range n.runs {
+		if bits[byteOf(hash, bits)]&(1<<(hash%8)) == 0 {
+			return false
+		}
+	}
+	return holdsWord(f.content, n.word)
 }
 
-func (s *sieve) index(hash uint32) int { return int(hash/8) % len(s.bits) }
+func byteOf(hash uint32, bits []byte) uint32 { return hash / 8 % uint32(len(bits)) }
 
 // eachRun visits the FNV-1a hash of each run of word bytes.
 func eachRun(text []byte, visit func(hash uint32)) {

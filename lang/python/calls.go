@@ -258,7 +258,7 @@ func takesEmptyTuple(s signature) bool {
 func (q query) overridingResults(method *binder.Decl, receiver *binder.Type) *binder.Type {
 	var types []*binder.Type
 	if receiver.Decl != nil && receiver.Form != binder.Parameter {
-		for _, heir := range q.heirsOf(receiver.Decl) {
+		for _, heir := range q.heirsDeclaring(receiver.Decl, method.Name) {
 			for _, override := range q.membersOf(heir, method.Name) {
 				if override.Kind == provider.Method {
 					types = append(types, q.returnType(override.Node))

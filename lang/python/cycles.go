@@ -12,6 +12,7 @@ const (
 	maxRounds       = 5
 	maxPendingSteps = 8
 	maxPendingDepth = 6
+	maxPendingPaths = 32
 )
 
 // settle memoises a type that may depend on itself, as node does in
@@ -24,7 +25,7 @@ const (
 func (q query) settle(node syntax.Node, aspect string, compute func() *binder.Type) *binder.Type {
 	pending := &binder.Type{Form: pendingForm, Node: node, Text: aspect}
 	return q.types.Get(q.Task, typeKey{node, aspect}, pending, func() *binder.Type {
-		typ, known := compute(), binder.NeverType
+		typ, known := pruned(compute()), binder.NeverType
 		for range maxRounds {
 			grown := q.fill(typ, pending, known, 0)
 			if grown == typ || covers(known, grown, 0) {
@@ -34,6 +35,19 @@ func (q query) settle(node syntax.Node, aspect string, compute func() *binder.Ty
 		}
 		return q.fill(typ, pending, binder.CutType, 0)
 	})
+}
+
+// pruned gives up on the pending alternatives of a type that has too many. Each branch
+// of a loop that assigns a variable from itself multiplies them.
+func pruned(typ *binder.Type) *binder.Type {
+	if typ.Form != binder.Union || len(typ.Args) <= maxPendingPaths {
+		return typ
+	}
+	known := slices.DeleteFunc(slices.Clone(typ.Args), func(option *binder.Type) bool { return option.Form == pendingForm })
+	if len(typ.Args)-len(known) <= maxPendingPaths {
+		return typ
+	}
+	return binder.UnionOf(append(known, binder.CutType)...)
 }
 
 // fill puts a value in each place of a pending type. It returns typ itself if there is none.
@@ -65,7 +79,7 @@ func (q query) fill(typ, pending, value *binder.Type, depth int) *binder.Type {
 		}
 	}
 	if result != typ && typ.Form == binder.Union {
-		return binder.UnionOf(result.Args...)
+		return pruned(binder.UnionOf(result.Args...))
 	}
 	return result
 }

@@ -228,7 +228,7 @@ func (q query) fieldType(class *binder.Decl, name string) *binder.Type {
 			}
 			bindings = append(bindings, members...)
 		}
-		for _, heir := range q.heirsOf(class) {
+		for _, heir := range q.heirsDeclaring(class, name) {
 			bindings = append(bindings, q.membersOf(heir, name)...)
 		}
 		return plain(q.withLaterWrites(bindings, q.assignedType(bindings)))

@@ -50,6 +50,7 @@ type rules struct {
 	origins    binder.Memo[syntax.Node, string]
 	classes    binder.Memo[syntax.Node, *class]
 	heirs      binder.Memo[syntax.Node, []*binder.Decl]
+	overriders binder.Memo[nameIn, []*binder.Decl]
 	types      binder.Memo[typeKey, *binder.Type]
 	holders    binder.Memo[string, []string]
 	usages     binder.Memo[provider.SymbolID, usage]

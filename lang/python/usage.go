@@ -21,12 +21,25 @@ const (
 // A lineFilter judges a hit by the rest of its line, so that most files need no parse.
 type lineFilter func(before, after string) bool
 
+func (filter lineFilter) passes(file *provider.File, hit provider.Span) bool {
+	after, _, _ := bytes.Cut(file.Bytes()[hit.End:min(hit.End+lineWindow, len(file.Bytes()))], []byte("\n"))
+	return filter(lineBefore(file, hit.Start), string(after))
+}
+
+func (filter lineFilter) passesSome(file *provider.File, word string) bool {
+	return slices.ContainsFunc(file.Find(word), func(hit provider.Span) bool { return filter.passes(file, hit) })
+}
+
+var anySource = &provider.Filter{Match: modules.IsSource}
+
 // holdersOf returns the Python files that spell a word.
 func (q query) holdersOf(word string) []string {
-	return q.holders.Get(q.Task, word, nil, func() []string {
-		paths, _ := q.Search(q.Context(), word, modules.IsSource) // it fails only when cancelled
-		return paths
-	})
+	return q.holders.Get(q.Task, word, nil, func() []string { return q.selected(word, anySource) })
+}
+
+func (q query) selected(word string, filter *provider.Filter) []string {
+	paths, _ := q.Select(q.Context(), word, filter) // it fails only when cancelled
+	return paths
 }
 
 // hitsIn returns the places in a file where a word passes a filter.
@@ -35,10 +48,7 @@ func (q query) hitsIn(path, word string, filter lineFilter) []provider.Span {
 	if err != nil {
 		return nil
 	}
-	return slices.DeleteFunc(file.Find(word), func(hit provider.Span) bool {
-		after, _, _ := bytes.Cut(file.Bytes()[hit.End:min(hit.End+lineWindow, len(file.Bytes()))], []byte("\n"))
-		return !filter(lineBefore(file, hit.Start), string(after))
-	})
+	return slices.DeleteFunc(file.Find(word), func(hit provider.Span) bool { return !filter.passes(file, hit) })
 }
 
 // holding returns the roots of the files where a word passes a filter, which may be nil.

@@ -60,34 +60,28 @@ func (r *resolver) standardModule(specifier string) node {
 	return node{}
 }
 
-// globalFiles are the files that may declare globals. Their bytes alone tell
-// most files apart, so few are parsed.
-type globalFiles map[string]bool
+var anySource = &provider.Filter{Match: language{}.Owns}
 
 func (r *resolver) filesSaying(phrases ...string) (paths []string) {
 	for _, phrase := range phrases {
-		found, _ := r.Search(r.Context(), phrase, r.Owns) // a cancelled question is thrown away
+		found, _ := r.Select(r.Context(), phrase, anySource) // a cancelled question is thrown away
 		paths = append(paths, found...)
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
 
-func (r *resolver) mayDeclareGlobals() globalFiles {
-	return r.globalFiles.Get(r.Task, struct{}{}, nil, func() globalFiles {
-		files := globalFiles{}
-		for _, name := range r.Files(r.Owns) {
-			files[name] = true
-		}
-		for _, name := range r.filesSaying("\nexport ", "\nimport ", "\nmodule.exports", "\nexports.") {
-			delete(files, name)
-		}
-		for _, name := range r.filesSaying("global {", "global{", "as namespace") {
-			files[name] = true
-		}
-		return files
+// mayDeclareGlobals keeps the files that show no sign of being a module, or that reach
+// out of theirs. Their bytes alone tell, so few are parsed.
+var mayDeclareGlobals = &provider.Filter{Match: language{}.Owns, Keep: func(file *provider.File, _ string) bool {
+	may, _ := globalFacts.Of(file, func() (bool, error) {
+		says := func(phrases ...string) bool { return slices.ContainsFunc(phrases, file.Holds) }
+		return !says("\nexport ", "\nimport ", "\nmodule.exports", "\nexports.") || says("global {", "global{", "as namespace"), nil
 	})
-}
+	return may
+}}
+
+var globalFacts provider.Fact[bool]
 
 // augmentations returns the repository's blocks declare module "m" { ... }.
 func (r *resolver) augmentations() []node {
@@ -141,12 +135,11 @@ func (r *resolver) sharesGlobals(at, declaration node) bool {
 }
 
 func (r *resolver) declaredGlobally(name string) []*decl {
-	files := r.mayDeclareGlobals()
-	if len(files) == 0 {
-		return nil
-	}
 	return r.globals.Get(r.Task, name, nil, func() (decls []*decl) {
-		paths, _ := r.Search(r.Context(), name, func(p string) bool { return files[p] })
+		paths, _ := r.Select(r.Context(), "", mayDeclareGlobals) // a cancelled question is thrown away
+		if len(paths) > 0 {
+			paths, _ = r.Select(r.Context(), name, mayDeclareGlobals)
+		}
 		for _, root := range r.SyntaxOfAll(paths) {
 			if r.isScript(root) {
 				decls = append(decls, scopes.Of(root).Named(name, binder.AnySpace)...)

@@ -79,7 +79,6 @@ type program struct {
 	language
 	modules *modules.Resolver
 
-	globalFiles   binder.Memo[struct{}, globalFiles]
 	globals       binder.Memo[string, []*decl]
 	moduleBlocks  binder.Memo[struct{}, []node]
 	exported      binder.Memo[exportKey, meaning]

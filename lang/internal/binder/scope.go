@@ -59,6 +59,19 @@ func (d *Decl) In(decls []*Decl) bool { return slices.ContainsFunc(decls, d.Same
 
 // Merge returns the declarations of all the lists, each once. It changes none of them.
 func Merge(lists ...[]*Decl) []*Decl {
+	total := 0
+	for _, list := range lists {
+		total += len(list)
+	}
+	if total > maxUnindexed {
+		var set DeclSet
+		for _, list := range lists {
+			for _, d := range list {
+				set.Add(d)
+			}
+		}
+		return set.Decls
+	}
 	var merged []*Decl
 	for _, list := range lists {
 		for _, d := range list {
@@ -68,6 +81,37 @@ func Merge(lists ...[]*Decl) []*Decl {
 		}
 	}
 	return merged
+}
+
+// maxUnindexed is the longest list in which comparing each with each is faster than a map.
+const maxUnindexed = 32
+
+// A DeclSet collects declarations, each once. The zero value is ready for use.
+type DeclSet struct {
+	// Decls are in the order in which they were added.
+	Decls []*Decl
+	seen  map[declPlace]bool
+}
+
+type declPlace struct {
+	file   *provider.File
+	offset int
+}
+
+// Add reports whether d is new to the set.
+func (s *DeclSet) Add(d *Decl) bool {
+	var at declPlace
+	if d != nil {
+		at = declPlace{d.Node.File(), d.Offset}
+	}
+	if s.seen[at] {
+		return false
+	}
+	if s.seen == nil {
+		s.seen = map[declPlace]bool{}
+	}
+	s.seen[at], s.Decls = true, append(s.Decls, d)
+	return true
 }
 
 // A Scope is the declarations that one node holds: those of a block or a

@@ -3,15 +3,14 @@ package binder
 import (
 	"iter"
 	"path"
-	"regexp"
 	"slices"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tenon-refactor/tenon/lang/internal/parallel"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 	"github.com/tenon-refactor/tenon/provider"
 )
-
-var wordPattern = regexp.MustCompile(`[\pL_$][\pL\pN\pM_$]*`)
 
 // sites yields the occurrences under root that a query selects. For a query by
 // name, that includes the longer names which hold it as a word.
@@ -54,12 +53,33 @@ func (a *Analysis) everySite(root syntax.Node, within provider.Span, visit func(
 				return
 			}
 		} else if node.IsNamed() {
-			for _, word := range wordPattern.FindAllStringIndex(node.Text(), -1) {
-				span := provider.Span{Start: node.Start() + word[0], End: node.Start() + word[1]}
-				if !visit(Site{Node: node, Span: span, Name: node.Text()[word[0]:word[1]]}) {
+			for start, end := range wordsOf(node.Text()) {
+				span := provider.Span{Start: node.Start() + start, End: node.Start() + end}
+				if !visit(Site{Node: node, Span: span, Name: node.Text()[start:end]}) {
 					return
 				}
 			}
+		}
+	}
+}
+
+// wordsOf yields the bounds of all that could be a name in a text.
+func wordsOf(text string) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		start := -1
+		for i, r := range text {
+			switch opens := r == '_' || r == '$' || unicode.IsLetter(r); {
+			case start < 0 && opens:
+				start = i
+			case start >= 0 && !opens && !unicode.IsNumber(r) && (r < utf8.RuneSelf || !unicode.IsMark(r)):
+				if !yield(start, i) {
+					return
+				}
+				start = -1
+			}
+		}
+		if start >= 0 {
+			yield(start, len(text))
 		}
 	}
 }
