@@ -316,13 +316,7 @@ func (q query) twinScopes(scope syntax.Node) (twins []syntax.Node) {
 	switch {
 	case !scope.Exists() || isEmbedded(scope):
 	case scope.Is("module"):
-		for _, file := range q.finder.Of(scope.Path()).Files {
-			if file != scope.Path() {
-				if root := q.Syntax(file); root.Exists() && root != scope {
-					twins = append(twins, root)
-				}
-			}
-		}
+		return q.twinModules(scope)
 	case scope.Is("class_definition", "function_definition"):
 		for _, outer := range q.twinScopes(enclosingScope(scope)) {
 			for _, d := range scopeOf(outer).Named(scope.Field("name").Text(), lexical) {
@@ -333,4 +327,17 @@ func (q query) twinScopes(scope syntax.Node) (twins []syntax.Node) {
 		}
 	}
 	return twins
+}
+
+func (q query) twinModules(module syntax.Node) []syntax.Node {
+	return q.twins.Get(q.Task, module, nil, func() (twins []syntax.Node) {
+		for _, file := range q.finder.Of(module.Path()).Files {
+			if file != module.Path() {
+				if root := q.Syntax(file); root.Exists() && root != module {
+					twins = append(twins, root)
+				}
+			}
+		}
+		return slices.Clip(twins)
+	})
 }

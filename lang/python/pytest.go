@@ -110,6 +110,13 @@ func (q query) fixtureMeaning(d *binder.Decl) meaning {
 	return meaning{decls: fixtures}
 }
 
+// definingDecorated keeps the files in which a function of a name may be a fixture.
+var definingDecorated = filterOfSyntax(
+	func(before, _ string) bool { return strings.HasSuffix(before, "def ") },
+	func(root syntax.Node, name string) bool {
+		return slices.ContainsFunc(namesIn(root, name), func(ident syntax.Node) bool { return len(decoratorsOf(ident.Parent())) > 0 })
+	})
+
 // visibleFixtures looks in a function's class, its module and each conftest.py
 // above it. Failing those, any fixture of the name may come from a plugin or a
 // conftest.py further down.
@@ -118,7 +125,7 @@ func (q query) visibleFixtures(function syntax.Node, name string) []*binder.Decl
 		return found
 	}
 	var found []*binder.Decl
-	for _, root := range q.holding(name, func(before, _ string) bool { return strings.HasSuffix(before, "def ") }) {
+	for _, root := range q.SyntaxOfAll(q.selected(name, definingDecorated)) {
 		isPlugin := !isTestFile(root.Path()) && path.Base(root.Path()) != "conftest.py"
 		for _, ident := range namesIn(root, name) {
 			if definition := ident.Parent(); definition != function && q.isFixture(definition) && (isPlugin || q.isFixture(function) || classOfMethod(function).Exists() && root == function.Root()) {

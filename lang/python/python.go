@@ -51,6 +51,7 @@ type rules struct {
 	classes    binder.Memo[syntax.Node, *class]
 	heirs      binder.Memo[syntax.Node, []*binder.Decl]
 	overriders binder.Memo[nameIn, []*binder.Decl]
+	twins      binder.Memo[syntax.Node, []syntax.Node]
 	types      binder.Memo[typeKey, *binder.Type]
 	holders    binder.Memo[string, []string]
 	usages     binder.Memo[provider.SymbolID, usage]

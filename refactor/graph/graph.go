@@ -28,6 +28,7 @@ type Graph struct {
 	// turn is held while the fields below are brought up to date.
 	turn   chan struct{}
 	shards []*shard
+	kin    *kinship
 	model  *model
 }
 
@@ -100,6 +101,9 @@ func (g *Graph) look(ctx context.Context) (*view, error) {
 		for _, s := range g.shards {
 			surveys = append(surveys, s.surveys...)
 		}
+		if err := g.addKin(ctx, l, surveys); err != nil {
+			return nil, err
+		}
 		g.model = link(surveys)
 	}
 	return &view{g.model, l, g.workspace.Finder(snapshot)}, nil
@@ -110,6 +114,8 @@ type shard struct {
 	paths    []string
 	surveys  []*survey
 	evidence *provider.Evidence
+	// isWhole is true if it has all the files.
+	isWhole bool
 }
 
 // Files that are resolved together share their work, but an edit that affects one
@@ -170,6 +176,7 @@ func divide(snapshot *provider.Snapshot, paths []string, due map[string]bool) (s
 		}
 		last := shards[len(shards)-1]
 		last.paths, room = append(last.paths, path), room-sizes[i]
+		last.isWhole = len(last.paths) == len(paths)
 	}
 	return shards
 }
@@ -184,7 +191,10 @@ func surveyAll(ctx context.Context, l languages, shards []*shard) ([]*shard, err
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, s := range shards {
-		own := newLanguages(l.snapshot.Apart(), l.providers)
+		own := l // a repository's only shard leaves its work to the question that follows
+		if !s.isWhole {
+			own = newLanguages(l.snapshot.Apart(), l.providers)
+		}
 		s.surveys = make([]*survey, len(s.paths))
 		var done atomic.Int64
 		for i := 0; i < len(s.paths) && ctx.Err() == nil; i++ {

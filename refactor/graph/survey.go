@@ -119,9 +119,6 @@ func (s *survey) fill(ctx context.Context, analysis provider.Analysis, file *pro
 	for _, r := range references {
 		s.add(file, r)
 	}
-	if err := s.addKin(ctx, analysis); err != nil {
-		return err
-	}
 	return s.addLoads(ctx, analysis, file)
 }
 
@@ -164,23 +161,6 @@ func (s *survey) add(file *provider.File, r provider.Reference) {
 			s.uses = append(s.uses, use{from, id, positionIn(file, r.Start), r.Role})
 		}
 	}
-}
-
-// addKin finds what implements an interface's methods, where a type need not say that it does.
-func (s *survey) addKin(ctx context.Context, analysis provider.Analysis) error {
-	for _, d := range s.decls {
-		if d.label != labelMethod || d.parent == nil || d.parent.kind != provider.Trait {
-			continue
-		}
-		family, err := analysis.Family(ctx, d.ids(s.path))
-		if err != nil {
-			return err
-		}
-		for _, member := range family.Members {
-			d.kin = append(d.kin, member.ID)
-		}
-	}
-	return nil
 }
 
 func (s *survey) addLoads(ctx context.Context, analysis provider.Analysis, file *provider.File) error {
