@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -86,30 +85,39 @@ func openMethods(l languages, surveys []*survey) (open []method) {
 }
 
 func (g *Graph) findKin(ctx context.Context, l languages, due []method) error {
-	found := make([][]provider.SymbolID, len(due))
+	if len(g.shards) > 1 {
+		l = newLanguages(l.snapshot.Apart(), l.providers)
+	}
+	found, failures := make([][]provider.SymbolID, len(due)), make([]error, len(due))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := 0; i < len(due) && ctx.Err() == nil; i++ {
-		group.Go(func() (err error) {
-			defer survive(&err)
-			m := due[i]
-			family, err := l.analysisOf(m.in.path).Family(ctx, m.ids(m.in.path))
-			if err != nil {
-				return err
-			}
-			found[i] = make([]provider.SymbolID, len(family.Members))
-			for n, member := range family.Members {
-				found[i][n] = member.ID
-			}
+		group.Go(func() error {
+			found[i], failures[i] = l.familyOf(ctx, due[i])
 			return nil
 		})
 	}
-	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
-		return err
+	if _ = group.Wait(); ctx.Err() != nil {
+		return ctx.Err()
 	}
 	g.kin = &kinship{families: map[provider.SymbolID][]provider.SymbolID{}, evidence: l.snapshot.Evidence()}
 	for i, m := range due {
-		g.kin.families[m.symbolID()] = found[i]
+		if g.kin.families[m.symbolID()] = found[i]; failures[i] != nil {
+			m.in.failure = failures[i].Error()
+		}
 	}
 	return nil
+}
+
+func (l languages) familyOf(ctx context.Context, m method) (members []provider.SymbolID, err error) {
+	defer survive(&err)
+	family, err := l.analysisOf(m.in.path).Family(ctx, m.ids(m.in.path))
+	if err != nil {
+		return nil, err
+	}
+	members = make([]provider.SymbolID, len(family.Members))
+	for i, member := range family.Members {
+		members[i] = member.ID
+	}
+	return members, nil
 }
