@@ -7,12 +7,12 @@ func TestSieveAgreesWithTheScan(t *testing.T) {
 	file := NewFile("a.ts", content)
 	for start := range content {
 		for end := start + 1; end <= len(content); end++ {
-			if word := content[start:end]; file.holds(word) != holdsWord(content, word) {
+			if word := content[start:end]; file.holds(newNeedle(string(word))) != holdsWord(content, word) {
 				t.Errorf("the sieve and the scan differ on %q", word)
 			}
 		}
 	}
-	if file.sieve.bits == nil {
+	if file.sieve.bits.Load() == nil {
 		t.Error("no sieve was made")
 	}
 }
