@@ -30,11 +30,9 @@ func (filter lineFilter) passesSome(file *provider.File, word string) bool {
 	return slices.ContainsFunc(file.Find(word), func(hit provider.Span) bool { return filter.passes(file, hit) })
 }
 
-var anySource = &provider.Filter{Match: modules.IsSource}
-
 // holdersOf returns the Python files that spell a word.
 func (q query) holdersOf(word string) []string {
-	return q.holders.Get(q.Task, word, nil, func() []string { return q.selected(word, anySource) })
+	return q.holders.Get(q.Task, word, nil, func() []string { return q.selected(word, modules.AnySource) })
 }
 
 func (q query) selected(word string, filter *provider.Filter) []string {

@@ -112,19 +112,24 @@ func (k *kinship) namesOfStatement(statement node) (words []carrierWord) {
 }
 
 // statementsSaying returns the top-level statements whose code holds a word, unless it was searched before.
-func (k *kinship) statementsSaying(word carrierWord, origin node, searched map[string]bool) (statements []node) {
-	key, roots := word.text, []node{origin.Root()}
+func (k *kinship) statementsSaying(word carrierWord, origin node, searched map[string]bool) []node {
+	key := word.text
 	if word.local {
 		key += " " + origin.Path()
 	}
 	if searched[key] {
 		return nil
 	}
-	if searched[key] = true; !word.local {
-		roots = k.Holding(word.text)
+	if searched[key] = true; word.local {
+		return statementsHolding(word.text, origin.Root())
 	}
+	part := k.fork() // the search must not depend on what is left of the budget
+	return k.sayings.Get(part.Task, word.text, nil, func() []node { return statementsHolding(word.text, part.Holding(word.text)...) })
+}
+
+func statementsHolding(word string, roots ...node) (statements []node) {
 	for _, root := range roots {
-		for _, hit := range root.File().Find(word.text) {
+		for _, hit := range root.File().Find(word) {
 			n := root.At(hit.Start)
 			statement := topStatement(n)
 			switch {

@@ -100,6 +100,7 @@ type program struct {
 	inferences    binder.Memo[inferenceKey, binder.Env]
 	contexts      binder.Memo[node, callTarget]
 	flows         binder.Memo[flowKey, []flow]
+	sayings       binder.Memo[string, []node]
 	namesakes     binder.Memo[string, *namesakes]
 }
 

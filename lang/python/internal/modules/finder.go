@@ -3,6 +3,7 @@
 package modules
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -13,6 +14,9 @@ import (
 
 // IsSource reports whether a path is a Python module or stub.
 func IsSource(name string) bool { return slices.Contains(extensions, path.Ext(name)) }
+
+// AnySource selects every module and stub.
+var AnySource = &provider.Filter{Match: IsSource}
 
 var extensions = []string{".py", ".pyi", ".pyw"}
 
@@ -46,7 +50,10 @@ type lookup struct{ dir, name string }
 // NewFinder returns a Finder, which reads nothing until it is asked.
 func NewFinder(snapshot *provider.Snapshot) *Finder {
 	f := &Finder{snapshot: snapshot}
-	f.Sources = sync.OnceValue(func() []string { return snapshot.Files(IsSource) })
+	f.Sources = sync.OnceValue(func() []string {
+		paths, _ := snapshot.Select(context.Background(), "", AnySource) // with no word, nothing can fail
+		return paths
+	})
 	f.configured = sync.OnceValue(f.configuredRoots)
 	f.installed = sync.OnceValue(f.installedRoots)
 	f.topLevel = sync.OnceValue(f.indexTopLevel)
