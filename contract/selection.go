@@ -74,3 +74,6 @@ func (s Selection) byID(matches []refactor.Match) (chosen []refactor.Match, err 
 	}
 	return chosen, nil
 }
+
+// Unwrap returns a refusal with the same status.
+func (e *SelectionError) Unwrap() error { return &refactor.Refusal{Status: e.Status, Reason: e.Reason} }

@@ -3,9 +3,11 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
+	"log/slog"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,11 +22,18 @@ import (
 
 // Options choose the tools and how they answer.
 type Options struct {
-	// Profiles are the sets of tools to add. They are "refactor", which is the default,
-	// "rename", "graph" and "verify".
-	Profiles []string
+	// Profiles are sets of tools to add: "refactor", "rename", "graph" and "verify".
+	// Tools are single ones, by name. With neither, the profile "refactor" is added.
+	// Only the renaming tools write by themselves; the others need apply_edit_plan.
+	Profiles, Tools []string
 	// Prefix goes before each tool's name.
 	Prefix string
+	// Logger, if set, gets a record of each call, without its arguments.
+	Logger *slog.Logger
+	// Approve, if set, is asked before each write, which an error denies. The error's
+	// text goes to the client. See [refactor.WithApproval].
+	Approve func(context.Context, *mcp.CallToolRequest, refactor.Write) error
+
 	// Text makes output_format default to "text", a bounded answer for a model's
 	// eyes, instead of "json", which has the whole plan.
 	Text bool
@@ -41,148 +50,111 @@ type Options struct {
 // AddTools adds the chosen tools, which work on workspace and the folders under
 // it. Whether they can write is the workspace's own setting.
 func AddTools(server *mcp.Server, workspace *refactor.Workspace, options Options) error {
-	tools, err := inProfiles(options.Profiles)
+	tools, err := options.chosen()
 	if err != nil {
 		return err
 	}
 	catalog := graph.NewCatalog(workspace, options.Repositories)
 	for _, tool := range tools {
-		h := &handler{tool: tool, run: runners[tool.Name], workspace: workspace, catalog: catalog, options: options}
-		handle := h.handle
-		if tool.Name == "verify_change" {
-			handle = h.verifyChange
-		} else if slices.Contains(tool.Profiles, "graph") {
-			handle = h.askGraph
+		h := &handler{tool: tool, workspace: workspace, catalog: catalog, options: options}
+		annotations := &mcp.ToolAnnotations{ReadOnlyHint: !tool.Writes && !tool.Runs, OpenWorldHint: new(tool.Runs)}
+		if !annotations.ReadOnlyHint {
+			annotations.DestructiveHint = new(true)
 		}
-		server.AddTool(&mcp.Tool{
-			Name: options.Prefix + tool.Name, Description: tool.Description, InputSchema: tool.InputSchema,
-			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: !tool.Writes && !tool.Runs, OpenWorldHint: new(tool.Runs)},
-		}, withProgress(handle))
+		server.AddTool(&mcp.Tool{Name: options.Prefix + tool.Name, Description: h.prefixed(tool.Description), InputSchema: tool.InputSchema, Annotations: annotations}, h.serve)
 	}
 	return nil
 }
 
-func inProfiles(profiles []string) ([]contract.Tool, error) {
-	if len(profiles) == 0 {
-		profiles = []string{"refactor"}
+func (o Options) chosen() ([]contract.Tool, error) {
+	if len(o.Profiles)+len(o.Tools) == 0 {
+		o.Profiles = []string{"refactor"}
+	}
+	if o.Prefix != "" && !regexp.MustCompile(`^[\w.-]+$`).MatchString(o.Prefix) {
+		return nil, fmt.Errorf("the prefix %q has a character that a tool's name cannot have", o.Prefix)
 	}
 	tools := contract.Tools()
-	var known []string
+	var profiles, names []string
 	for _, tool := range tools {
-		known = append(known, tool.Profiles...)
+		profiles, names = append(profiles, tool.Profiles...), append(names, tool.Name)
 	}
-	slices.Sort(known)
-	for _, profile := range profiles {
-		if !slices.Contains(known, profile) {
-			return nil, fmt.Errorf("there is no profile %q; choose from %s", profile, strings.Join(slices.Compact(known), ", "))
-		}
+	if err := cmp.Or(checkKnown("profile", o.Profiles, profiles), checkKnown("tool", o.Tools, names)); err != nil {
+		return nil, err
 	}
 	return slices.DeleteFunc(tools, func(tool contract.Tool) bool {
-		return !slices.ContainsFunc(tool.Profiles, func(profile string) bool { return slices.Contains(profiles, profile) })
+		return !slices.Contains(o.Tools, tool.Name) && !slices.ContainsFunc(tool.Profiles, func(profile string) bool { return slices.Contains(o.Profiles, profile) })
 	}), nil
 }
 
-// A runner does one tool's work, on arguments that fit its schema.
-type runner func(context.Context, *refactor.Workspace, *arguments) (answer.Answer, error)
-
-var runners = map[string]runner{
-	"rename_symbol":          renameSymbol,
-	"rename_related_symbols": renameRelatedSymbols,
-	"apply_edit_plan":        applyEditPlan,
-	"rollback_last_apply":    rollbackLastApply,
-	"change_signature":       changeSignature,
-	"edit_symbol":            editSymbol,
-	"bulk_replace":           bulkReplace,
-	"organize_imports":       organizeImports,
-	"move_file":              moveFile,
-	"move_symbol":            moveSymbol,
-	"delete_readiness":       deleteReadiness,
-	"delete_closure":         deleteClosure,
+func checkKnown(kind string, chosen, known []string) error {
+	for _, name := range chosen {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("there is no %s %q; choose from %s", kind, name, strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", "))
+		}
+	}
+	return nil
 }
 
+// A handler serves one tool.
 type handler struct {
 	tool      contract.Tool
-	run       runner
 	workspace *refactor.Workspace
 	catalog   *graph.Catalog
 	options   Options
 }
 
-func (h *handler) handle(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	args := new(arguments)
-	result, workspace, err := h.call(ctx, request.Params.Arguments, args)
-	if err != nil {
-		refusal := answer.Refused(h.tool.Name, args.Symbol, err)
-		if result = refusal; h.tool.Name == "delete_closure" {
-			refusal.Symbol, refusal.Scope = args.Symbol, answer.Scope(args.Scope == "connected")
+// prefixed gives the tools that Tenon's own prose names their names on this server.
+func (h *handler) prefixed(prose string) string {
+	if h.options.Prefix == "" {
+		return prose
+	}
+	return regexp.MustCompile(`\b[a-z]+(_[a-z]+)+\b`).ReplaceAllStringFunc(prose, func(word string) string {
+		if slices.ContainsFunc(contract.Tools(), func(tool contract.Tool) bool { return tool.Name == word }) {
+			return h.options.Prefix + word
 		}
-	}
-	head := result.Head()
-	if workspace != nil {
-		head.Repository = workspace.Root()
-	}
-	asText := args.OutputFormat == "text" || h.options.Text && args.OutputFormat != "json"
-	if asText {
-		answer.Shorten(result)
-	}
-	encoded, err := answer.Marshal(result, !asText)
-	if err != nil {
-		return nil, err
-	}
-	// A refusal is an ordinary answer; only a call that could not be made is an error.
-	reply := &mcp.CallToolResult{
-		Content: []mcp.Content{&mcp.TextContent{Text: string(encoded)}},
-		IsError: head.Status == refactor.StatusNoRepository || head.Status == refactor.StatusUnavailable,
-	}
-	if !asText {
-		reply.StructuredContent = json.RawMessage(encoded)
-	}
-	return reply, nil
+		return word
+	})
 }
 
-func (h *handler) call(ctx context.Context, raw json.RawMessage, args *arguments) (result answer.Answer, workspace *refactor.Workspace, err error) {
+func (h *handler) serve(ctx context.Context, request *mcp.CallToolRequest) (reply *mcp.CallToolResult, err error) {
+	if logger, started := h.options.Logger, time.Now(); logger != nil {
+		defer func() {
+			failed, level := err != nil || reply.IsError, slog.LevelInfo
+			if failed {
+				level = slog.LevelWarn
+			}
+			logger.Log(ctx, level, "tool called", "tool", request.Params.Name, "duration", time.Since(started), "failed", failed)
+		}()
+	}
 	defer survive(&err)
-	if err := decode(h.tool, raw, args); err != nil {
-		return nil, h.workspace, err
+	if approve := h.options.Approve; approve != nil {
+		ctx = refactor.WithApproval(ctx, func(ctx context.Context, write refactor.Write) error { return approve(ctx, request, write) })
 	}
-	if workspace, err = h.choose(ctx, args); err != nil {
-		return nil, nil, err
+	switch ctx := withProgress(ctx, request); {
+	case h.tool.Runs:
+		return h.verifyChange(ctx, request)
+	case slices.Contains(h.tool.Profiles, "graph"):
+		return h.askGraph(ctx, request)
+	default:
+		return h.refactor(ctx, request)
 	}
-	result, err = h.run(ctx, workspace, args)
-	return result, workspace, err
 }
 
-func (h *handler) choose(ctx context.Context, args *arguments) (*refactor.Workspace, error) {
-	chosen, err := h.workspace.Repository(ctx, args.Repository)
-	if err != nil || args.ExpectedRepository == "" {
-		return chosen, err
+// withProgress tells the client how a long call is going, if it asked to be told.
+func withProgress(ctx context.Context, request *mcp.CallToolRequest) context.Context {
+	notice := mcp.ProgressNotificationParams{ProgressToken: request.Params.GetProgressToken()}
+	if notice.ProgressToken == nil {
+		return ctx
 	}
-	if expected, err := h.workspace.Repository(ctx, args.ExpectedRepository); err != nil || expected != h.workspace && expected.Root() != chosen.Root() {
-		return nil, &refactor.Refusal{
-			Status: refactor.StatusNoRepository,
-			Reason: fmt.Sprintf("expected_repository is %s, but the call is about %s", args.ExpectedRepository, chosen.Root()),
-		}
-	}
-	return chosen, nil
+	return answer.WithProgress(ctx, func(news string) {
+		notice.Progress, notice.Message = notice.Progress+1, news
+		_ = request.Session.NotifyProgress(ctx, new(notice)) // the answer matters more than the news
+	})
 }
 
 // survive turns a panic into an error, since the SDK would let it end the host's process.
 func survive(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("internal error: %v", cause)
-	}
-}
-
-// withProgress tells the client how a long call is going, if it asked to be told.
-func withProgress(handle mcp.ToolHandler) mcp.ToolHandler {
-	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		notice := mcp.ProgressNotificationParams{ProgressToken: request.Params.GetProgressToken()}
-		if notice.ProgressToken == nil {
-			return handle(ctx, request)
-		}
-		return handle(answer.WithProgress(ctx, func(news string) {
-			notice.Progress, notice.Message = notice.Progress+1, news
-			_ = request.Session.NotifyProgress(ctx, new(notice)) // the answer matters more than the news
-		}), request)
 	}
 }

@@ -18,6 +18,9 @@ func (w *Workspace) Apply(ctx context.Context, token Token) (*Receipt, error) {
 // ApplyMatching is Apply for a caller who repeats what they asked for. It refuses
 // with [StatusTokenPlanMismatch] unless matches accepts a copy of the token's plan.
 func (w *Workspace) ApplyMatching(ctx context.Context, token Token, matches func(*Plan) bool) (*Receipt, error) {
+	if err := w.approve(ctx, func() (Write, error) { return w.describeApply(token) }); err != nil {
+		return nil, err
+	}
 	return writing(ctx, w, func(repo *repository) (*Receipt, error) {
 		plan, err := w.shared.tokens.plan(w.root, token.ID, false)
 		if err != nil {

@@ -92,6 +92,9 @@ func (j *Journal) RollbackThrough(ctx context.Context, id string) (*Receipt, err
 }
 
 func (j *Journal) rollback(ctx context.Context, request txn.RollbackRequest) (*Receipt, error) {
+	if err := j.workspace.approve(ctx, func() (Write, error) { return j.describeRollback(ctx, &request.ID, request.WithLater) }); err != nil {
+		return nil, err
+	}
 	return writing(ctx, j.workspace, func(*repository) (*Receipt, error) {
 		nothing := refuse(StatusNoChange, "there is no apply left to roll back")
 		if request.ID != "" {

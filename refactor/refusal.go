@@ -53,6 +53,7 @@ const (
 	StatusInvalidPlan        Status = "INVALID_PLAN"
 	StatusPreviewBlocked     Status = "PREVIEW_BLOCKED" // a file is not as the plan expects
 	StatusWriteGateClosed    Status = "WRITE_GATE_CLOSED"
+	StatusWriteDenied        Status = "WRITE_DENIED" // see WithApproval
 	StatusTokenUnknown       Status = "TOKEN_UNKNOWN"
 	StatusTokenExpired       Status = "TOKEN_EXPIRED"
 	StatusTokenPlanMismatch  Status = "TOKEN_PLAN_MISMATCH"

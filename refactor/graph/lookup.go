@@ -68,6 +68,15 @@ func (a *Ambiguity) Error() string {
 	return fmt.Sprintf("%q fits %d symbols; choose one by its id, or give its file or kind", a.Name, a.Total)
 }
 
+// Unwrap returns a refusal with the status [refactor.StatusNotFound], and the candidates' ids.
+func (a *Ambiguity) Unwrap() error {
+	refusal := refuse(refactor.StatusNotFound, "%v", a)
+	for _, c := range a.Candidates {
+		refusal.Candidates = append(refusal.Candidates, refactor.Symbol{ID: c.UID, Name: c.Name, Place: refactor.Place{Path: c.FilePath, Line: c.Line, Column: 1}})
+	}
+	return refusal
+}
+
 // A Candidate is one of the symbols that a selector fits.
 type Candidate struct {
 	UID      string  `json:"uid"`

@@ -37,11 +37,23 @@ type RenameError struct {
 	Reason string
 	// Uncertain holds the places that could not be proven.
 	Uncertain []refactor.Uncertainty
-	// Refusal is the workspace's own, if it gave one.
-	Refusal *refactor.Refusal
+
+	refusal *refactor.Refusal
 }
 
 func (e *RenameError) Error() string { return e.Code + ": " + e.Reason }
+
+// Unwrap returns the workspace's refusal, or else one that stands for the code.
+func (e *RenameError) Unwrap() error {
+	status := cmp.Or(statusesByCode[e.Code], refactor.StatusUnproven)
+	return cmp.Or(e.refusal, &refactor.Refusal{Status: status, Reason: e.Reason})
+}
+
+var statusesByCode = map[string]refactor.Status{
+	"unsupported_symbol_family": refactor.StatusNotASymbol, "plan_required": refactor.StatusTokenUnknown, "invalid_plan": refactor.StatusTokenUnknown,
+	"plan_mismatch": refactor.StatusTokenPlanMismatch, "source_changed": refactor.StatusStale, "source_set_changed": refactor.StatusStale,
+	"write_failed": refactor.StatusUnavailable,
+}
 
 // PreviewRename plans a rename, and refuses one in which anything is uncertain.
 func (g *Graph) PreviewRename(ctx context.Context, request RenameRequest) (*RenamePreview, error) {
@@ -73,6 +85,8 @@ func (v *view) declarationOf(s Selector) (string, error) {
 	found, err := v.choose(s)
 	var refusal *refactor.Refusal
 	switch {
+	case len(found) > 1:
+		return "", err
 	case errors.As(err, &refusal) && refusal.Status == refactor.StatusNotFound && s.ID == "" && s.File != "" && !positionSelector.MatchString(s.Name):
 		return s.File + "#" + s.Name, nil // a local is no node
 	case errors.As(err, &refusal) && refusal.Status == refactor.StatusNotFound && s.ID == "":
@@ -106,13 +120,13 @@ var codesByStatus = map[refactor.Status]string{
 	refactor.StatusNotASymbol: "unsupported_symbol_family", refactor.StatusNoChange: "invalid_name", refactor.StatusInvalidNewName: "invalid_name",
 	refactor.StatusConflict: "name_collision", refactor.StatusBlocked: "unsupported_boundary", refactor.StatusUnproven: "ambiguous_reference",
 	refactor.StatusUnreadable: "unsupported_source", refactor.StatusInvalidPlan: "invalid_edit", refactor.StatusPreviewBlocked: "source_changed",
-	refactor.StatusWriteGateClosed: "read_only", refactor.StatusTokenUnknown: "invalid_plan", refactor.StatusTokenExpired: "invalid_plan",
+	refactor.StatusWriteGateClosed: "read_only", refactor.StatusWriteDenied: "write_denied", refactor.StatusTokenUnknown: "invalid_plan", refactor.StatusTokenExpired: "invalid_plan",
 	refactor.StatusStale: "resolution_changed", refactor.StatusRepoBusy: "write_failed",
 }
 
 func renameError(err error) error {
-	if refusal := new(refactor.Refusal); errors.As(err, &refusal) {
-		return &RenameError{Code: cmp.Or(codesByStatus[refusal.Status], "rename_failed"), Reason: refusal.Reason, Refusal: refusal}
+	if refusal := new(refactor.Refusal); errors.As(err, &refusal) && error(refusal) == err { //nolint:errorlint // one that is wrapped is described already
+		return &RenameError{Code: cmp.Or(codesByStatus[refusal.Status], "rename_failed"), Reason: refusal.Reason, refusal: refusal}
 	}
 	return err
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -25,13 +24,7 @@ func (a *app) graphCommands() []*cobra.Command {
 func asking[T any](a *app, cmd *cobra.Command, ask func(context.Context, *graph.Graph) (T, error), draw func(T) branch) error {
 	return a.working(cmd, "", false, func(ctx context.Context, w *refactor.Workspace) error {
 		result, err := ask(ctx, graph.New(w))
-		if ambiguity := new(graph.Ambiguity); errors.As(err, &ambiguity) {
-			refusal := &refactor.Refusal{Status: refactor.StatusNotFound, Reason: ambiguity.Error()}
-			for _, c := range ambiguity.Candidates {
-				refusal.Candidates = append(refusal.Candidates, refactor.Symbol{ID: c.UID, Name: c.Name, Place: refactor.Place{Path: c.FilePath, Line: c.Line, Column: 1}})
-			}
-			return refusal
-		} else if err != nil {
+		if err != nil {
 			return err
 		} else if a.asJSON {
 			return printJSON(result)

@@ -182,13 +182,10 @@ func mapped[In, Out any](items []In, f func(In) Out) []Out {
 // AsRefusal returns the refusal that an error is, or reports it as a failure.
 func AsRefusal(err error) *refactor.Refusal {
 	var refusal *refactor.Refusal
-	var mismatch *contract.SelectionError
 	var bad *BadArguments
 	switch {
 	case errors.As(err, &refusal):
 		return refusal
-	case errors.As(err, &mismatch):
-		return &refactor.Refusal{Status: mismatch.Status, Reason: mismatch.Reason}
 	case errors.As(err, &bad):
 		return &refactor.Refusal{Status: refactor.StatusInvalidArgs, Reason: bad.Reason}
 	}

@@ -145,8 +145,9 @@ func GraphRenameFailure(err error, oldName, newName string) GraphAnswer {
 	for _, u := range refused.Uncertain[:min(len(refused.Uncertain), maxPlaces)] {
 		a.Uncertain = append(a.Uncertain, graph.Uncertainty{File: u.Path, Line: u.Line, Position: u.String(), Kind: u.Kind, Reason: u.Reason, Excerpt: u.Excerpt})
 	}
-	if r := refused.Refusal; r != nil {
-		a.Conflicts, a.Next = mapped(r.Conflicts[:min(len(r.Conflicts), maxPlaces)], conflictOf), nextSteps[r.Status]
+	r := AsRefusal(err)
+	if a.Conflicts = mapped(r.Conflicts[:min(len(r.Conflicts), maxPlaces)], conflictOf); r.Status == refactor.StatusConflict || r.Status == refactor.StatusWriteGateClosed {
+		a.Next = nextSteps[r.Status] // the other errors say it themselves
 	}
 	return a
 }

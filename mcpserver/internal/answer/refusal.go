@@ -51,6 +51,28 @@ func (e *BadArguments) Error() string { return e.Reason }
 
 var nextSteps = map[refactor.Status]string{
 	refactor.StatusNotFound:           "Pass path:line:col of an occurrence as the symbol.",
+	refactor.StatusInvalidArgs:        "Correct the arguments that the reason names, and call again.",
+	refactor.StatusNoRepository:       "Give a folder under the server's root, or none.",
+	refactor.StatusNotSupported:       "Use the tool that the reason names, or else edit by hand.",
+	refactor.StatusNotASymbol:         "Choose a declaration of the kind that this tool takes.",
+	refactor.StatusInvalidPattern:     "Correct the pattern, which is in RE2 syntax, or set literal.",
+	refactor.StatusZeroWidth:          "Make the pattern match at least one character.",
+	refactor.StatusNoChange:           "Nothing needs doing.",
+	refactor.StatusBlocked:            "Remove what is in the way first, or leave it as it is. Do not work round this by replacing text.",
+	refactor.StatusUnproven:           "Pass path:line:col of the declaration, or mend what the reason names.",
+	refactor.StatusUnreadable:         "Mend the file that the reason names, and call again.",
+	refactor.StatusUnavailable:        "Nothing was changed. Call again, and tell the user if it fails again.",
+	refactor.StatusInvalidPlan:        "Correct the plan or its content, and preview again.",
+	refactor.StatusWriteDenied:        "Ask the user; the token still holds.",
+	refactor.StatusTokenUnknown:       "Preview again, and apply with the new token.",
+	refactor.StatusTokenExpired:       "Preview again, and apply with the new token.",
+	refactor.StatusTokenPlanMismatch:  "Preview again, and apply with the same arguments.",
+	refactor.StatusStale:              "Preview again, and check the new plan.",
+	refactor.StatusRepoBusy:           "Wait and call again, or have the user run `tenon recover`.",
+	contract.StatusNoMatches:          "Check the pattern; comments and strings need include_trivia.",
+	contract.StatusNoSelection:        "Give at least one of the ids, or expected_count.",
+	contract.StatusCountMismatch:      "Search again without expected_count, and check the matches.",
+	contract.StatusUnknownOccurrences: "Search again without occurrence_ids, and choose from the new ids.",
 	refactor.StatusInvalidNewName:     "Choose another name.",
 	refactor.StatusConflict:           "First change what is in the way at these places, or ask for something else, such as another name.",
 	refactor.StatusPreviewBlocked:     "Make the plan again from the files as they are now.",
@@ -62,11 +84,11 @@ var nextSteps = map[refactor.Status]string{
 func Refused(operation, symbol string, err error) *Refusal {
 	var bad *BadArguments
 	if errors.As(err, &bad) {
-		return &Refusal{Header: Header{Status: refactor.StatusInvalidArgs, Reason: bad.Reason}, Operation: operation, Invalid: bad.Names}
+		return &Refusal{Header: Header{Status: refactor.StatusInvalidArgs, Reason: bad.Reason, Next: nextSteps[refactor.StatusInvalidArgs]}, Operation: operation, Invalid: bad.Names}
 	}
 	var mismatch *contract.SelectionError
 	if errors.As(err, &mismatch) {
-		return &Refusal{Header: Header{Status: mismatch.Status, Reason: mismatch.Reason}, Total: &mismatch.Total, Unknown: mismatch.Unknown}
+		return &Refusal{Header: Header{Status: mismatch.Status, Reason: mismatch.Reason, Next: nextSteps[mismatch.Status]}, Total: &mismatch.Total, Unknown: mismatch.Unknown}
 	}
 	r := AsRefusal(err)
 	a := &Refusal{Header: Header{Status: r.Status, Reason: r.Reason, Next: nextSteps[r.Status]}, Paths: r.Paths, Conflicts: mapped(r.Conflicts, conflictOf)}
