@@ -25,8 +25,10 @@ type Evidence struct {
 type selection struct {
 	match func(string) bool
 	keep  func(*File, string) bool
-	word  string
-	paths []string
+	// filter is where match and keep came from, if they did from one.
+	filter *Filter
+	word   string
+	paths  []string
 }
 
 // A fileVersion is zero for a file that could not be read.
@@ -102,6 +104,7 @@ func (e *Evidence) Changed(ctx context.Context, later *Snapshot) ([]string, erro
 	var changed []string
 	for _, was := range e.selections {
 		if !slices.ContainsFunc(d.since(e.look), func(name string) bool { return was.mayChangeBy(d, name) }) {
+			d.adopt(was)
 			continue
 		}
 		now, err := d.choose(ctx, was)

@@ -34,13 +34,23 @@ func (s *Snapshot) Select(ctx context.Context, word string, filter *Filter) ([]s
 
 // filtered makes each selection once for all the parts of a snapshot.
 func (d *diskView) filtered(ctx context.Context, key filterKey) (*selection, error) {
-	cell := d.selections.get(key, func() *factCell[*selection] { return new(factCell[*selection]) })
-	return cell.get(func() (*selection, error) {
-		chosen := &selection{match: key.filter.Match, keep: key.filter.Keep, word: key.word}
+	return d.cellOf(key).get(func() (*selection, error) {
+		chosen := &selection{match: key.filter.Match, keep: key.filter.Keep, word: key.word, filter: key.filter}
 		paths, err := d.choose(ctx, chosen)
 		chosen.paths = slices.Clip(paths)
 		return chosen, err
 	})
+}
+
+func (d *diskView) cellOf(key filterKey) *factCell[*selection] {
+	return d.selections.get(key, func() *factCell[*selection] { return new(factCell[*selection]) })
+}
+
+// adopt saves making again an earlier view's selection, which is known to hold in this one.
+func (d *diskView) adopt(earlier *selection) {
+	if earlier.filter != nil {
+		_, _ = d.cellOf(filterKey{earlier.filter, earlier.word}).get(func() (*selection, error) { return earlier, nil })
+	}
 }
 
 // choose returns the paths that a selection has in this view.

@@ -37,17 +37,21 @@ func TestSelectIsOverturnedOnlyByAnotherChoice(t *testing.T) {
 	}
 	evidence := first.Evidence()
 	for _, step := range []struct {
-		name, text string
-		want       []string
+		name, text     string
+		want, selected []string
 	}{
-		{"b", "f(1)", nil},
-		{"a", "def f()", nil},
-		{"b", "def f", []string{"b"}},
-		{"a", "f()", []string{"a", "b"}},
-		{"c", "def f", []string{"a", "b", "c"}},
+		{"b", "f(1)", nil, []string{"a"}},
+		{"a", "def f()", nil, []string{"a"}},
+		{"b", "def f", []string{"b"}, []string{"a", "b"}},
+		{"a", "f()", []string{"a", "b"}, []string{"b"}},
+		{"c", "def f", []string{"a", "b", "c"}, []string{"b", "c"}},
 	} {
-		if changed, err := evidence.Changed(t.Context(), after(step.name, step.text)); err != nil || !slices.Equal(changed, step.want) {
+		later := after(step.name, step.text)
+		if changed, err := evidence.Changed(t.Context(), later); err != nil || !slices.Equal(changed, step.want) {
 			t.Errorf("after %q in %s: changed %v, %v; want %v", step.text, step.name, changed, err, step.want)
+		}
+		if paths, _ := later.Select(t.Context(), "f", declaring); !slices.Equal(paths, step.selected) {
+			t.Errorf("after %q in %s: selected %v, want %v", step.text, step.name, paths, step.selected)
 		}
 	}
 }

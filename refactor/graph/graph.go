@@ -133,13 +133,13 @@ func (g *Graph) refresh(ctx context.Context, l languages) error {
 	for _, path := range paths {
 		due[path] = true
 	}
+	standing, err := stillStanding(ctx, g.shards, l.snapshot)
+	if err != nil {
+		return err
+	}
 	var kept []*shard
-	for _, s := range g.shards {
-		changed, err := s.evidence.Changed(ctx, l.snapshot)
-		if err != nil {
-			return err
-		}
-		if len(changed) == 0 && !slices.ContainsFunc(s.paths, func(path string) bool { return !due[path] }) {
+	for i, s := range g.shards {
+		if standing[i] && !slices.ContainsFunc(s.paths, func(path string) bool { return !due[path] }) {
 			kept = append(kept, s)
 			for _, path := range s.paths {
 				delete(due, path)
@@ -152,6 +152,22 @@ func (g *Graph) refresh(ctx context.Context, l languages) error {
 	made, err := surveyAll(ctx, l, divide(l.snapshot, paths, due))
 	g.shards, g.model = slices.Concat(kept, made), nil
 	return err
+}
+
+// stillStanding reports, for each shard, whether a later snapshot leaves its evidence as it was.
+func stillStanding(ctx context.Context, shards []*shard, later *provider.Snapshot) ([]bool, error) {
+	standing := make([]bool, len(shards))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, s := range shards {
+		group.Go(func() (err error) {
+			defer survive(&err)
+			changed, err := s.evidence.Changed(ctx, later)
+			standing[i] = len(changed) == 0
+			return err
+		})
+	}
+	return standing, group.Wait()
 }
 
 // divide groups the paths that are due, keeping neighbours together.
