@@ -139,8 +139,19 @@ func isWhole(query provider.Query) bool {
 // inBatches joins what add finds at each site, in order. A large file is spread over all cores.
 func inBatches[T any](ctx context.Context, a *Analysis, sites iter.Seq[Site], add func(*Task, Site, []T) []T) []T {
 	const batchSize = 512
-	batches := slices.Collect(slices.Chunk(slices.Collect(sites), batchSize))
-	return slices.Concat(parallel.Map(batches, func(batch []Site) (found []T) {
+	var batches [][]Site
+	var batch []Site
+	for site := range sites {
+		if len(batch) == batchSize {
+			batches, batch = append(batches, batch), make([]Site, 0, batchSize)
+		}
+		batch = append(batch, site)
+	}
+	if batch != nil {
+		batches = append(batches, batch)
+	}
+	return slices.Concat(parallel.Map(batches, func(batch []Site) []T {
+		found := make([]T, 0, len(batch))
 		t := a.NewTask(ctx)
 		for _, site := range batch {
 			if ctx.Err() != nil {
