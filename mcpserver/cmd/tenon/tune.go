@@ -27,7 +27,7 @@ func tuneRuntime() {
 // paceCollector lets the heap grow by a fixed amount between collections, within
 // limits: a small heap is collected seldom, and a large one does not double.
 func paceCollector() {
-	const growth, minPercent, maxPercent = 256 << 20, 40, 300
+	const growth, minPercent, maxPercent = 256 << 20, 40, 200
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	debug.SetGCPercent(int(min(max(100*growth/(live[0].Value.Uint64()+1), minPercent), maxPercent)))
