@@ -58,8 +58,8 @@ func (r *ruler) offset(line, char int) (int, error) {
 	return r.at, nil
 }
 
-// Units returns the length of text in UTF-16. A byte that is not UTF-8 counts as one.
-func Units(text string) (count int) {
+// UTF16Length returns the length of text in UTF-16. A byte that is not UTF-8 counts as one.
+func UTF16Length(text string) (count int) {
 	for _, character := range text {
 		count += utf16.RuneLen(character)
 	}

@@ -16,8 +16,8 @@ import (
 
 // The limits of a search.
 const (
-	MaxPatternLength = 10_000
-	MaxMatches       = 200_000
+	maxPatternLength = 10_000
+	maxMatches       = 200_000
 )
 
 // A SearchRequest describes text to replace, line by line, in every text file of
@@ -114,8 +114,8 @@ type matcher struct {
 }
 
 func newMatcher(request SearchRequest) (*matcher, error) {
-	if request.Pattern == "" || len(request.Pattern) > MaxPatternLength {
-		return nil, refuse(StatusInvalidPattern, "a pattern has 1 to %d bytes", MaxPatternLength)
+	if request.Pattern == "" || len(request.Pattern) > maxPatternLength {
+		return nil, refuse(StatusInvalidPattern, "a pattern has 1 to %d bytes", maxPatternLength)
 	}
 	expression := request.Pattern
 	if !request.Regexp {
@@ -156,8 +156,8 @@ func (v *view) search(ctx context.Context, request SearchRequest) (*Matches, err
 	prefix := strings.TrimPrefix(request.PathPrefix, "./")
 	parts, err := gatherFiles(ctx, "searching", v.Files(func(path string) bool { return strings.HasPrefix(path, prefix) }), func(path string) ([]Matches, error) {
 		matches, err := m.inFile(ctx, v, path)
-		if m.found.Add(int64(len(matches))) > MaxMatches {
-			return nil, refuse(StatusBlocked, "there are more than %d matches; narrow the pattern or the path", MaxMatches)
+		if m.found.Add(int64(len(matches))) > maxMatches {
+			return nil, refuse(StatusBlocked, "there are more than %d matches; narrow the pattern or the path", maxMatches)
 		} else if err != nil {
 			return []Matches{{Unread: []Uncertainty{{Place{Path: path}, provider.Unreadable, err.Error()}}}}, nil
 		}
@@ -212,7 +212,7 @@ func isCode(trivia []provider.Trivia, start, end int) bool {
 }
 
 func (m *matcher) inLine(file *provider.File, offset int, line []byte) (matches []Match) {
-	for _, groups := range m.pattern.FindAllSubmatchIndex(line, MaxMatches+1) {
+	for _, groups := range m.pattern.FindAllSubmatchIndex(line, maxMatches+1) {
 		before, after := string(line[groups[0]:groups[1]]), m.Replacement
 		if m.Regexp {
 			after = string(m.pattern.Expand(nil, []byte(after), line, groups))

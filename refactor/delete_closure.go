@@ -60,8 +60,8 @@ type Kept struct {
 	Reason string
 }
 
-// File is the kind of a [Symbol] that is a whole file.
-const File provider.Kind = "file"
+// KindFile is the kind of a [Symbol] that is a whole file.
+const KindFile provider.Kind = "file"
 
 // Delete plans to remove a symbol, a route or a file, the helpers that nothing else
 // uses, and the imports that are left unused.
@@ -242,7 +242,7 @@ func (c *closure) takeFile(ctx context.Context, name string) error {
 		return err
 	}
 	path := file.Path()
-	d := &doomed{Deleted: Deleted{Symbol{ID: "file:" + path, Name: path, Kind: File, Place: Place{Path: path}}, DeletedFile}, region: region{path: {{}}}}
+	d := &doomed{Deleted: Deleted{Symbol{ID: "file:" + path, Name: path, Kind: KindFile, Place: Place{Path: path}}, DeletedFile}, region: region{path: {{}}}}
 	if err = v.findImporters(ctx, d); err != nil {
 		return err
 	}
@@ -371,7 +371,7 @@ func (c *closure) remove(ctx context.Context, connected bool) error {
 			continue
 		}
 		c.result.Deleted, c.usages = append(c.result.Deleted, d.Deleted), append(c.usages, d.usage)
-		if d.Kind == File {
+		if d.Kind == KindFile {
 			deletes = append(deletes, d.Path)
 		} else if d.query.Symbols != nil || d.query.Routes != nil {
 			q := queries[d.language]

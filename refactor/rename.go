@@ -12,8 +12,8 @@ import (
 	"github.com/tenon-refactor/tenon/provider"
 )
 
-// MaxRenames is the most renames that one plan takes.
-const MaxRenames = 50
+// maxRenames is the most renames that one plan takes.
+const maxRenames = 50
 
 const maxNameLength = 1000
 
@@ -62,11 +62,11 @@ func (w *Workspace) Rename(ctx context.Context, request RenameRequest) (*Plan, e
 	})
 }
 
-// RenameRelated plans up to [MaxRenames] renames as one change. If one of them is
+// RenameRelated plans up to 50 renames as one change. If one of them is
 // refused, all are, with [StatusBlocked] and that refusal as the cause.
 func (w *Workspace) RenameRelated(ctx context.Context, request RenameRelatedRequest) (*Plan, error) {
-	if n := len(request.Renames); n < 1 || n > MaxRenames {
-		return nil, refuse(StatusInvalidArgs, "a plan takes 1 to %d renames, not %d", MaxRenames, n)
+	if n := len(request.Renames); n < 1 || n > maxRenames {
+		return nil, refuse(StatusInvalidArgs, "a plan takes 1 to %d renames, not %d", maxRenames, n)
 	}
 	return reading(ctx, w, func(v *view) (*Plan, error) {
 		renamings := make([]*renaming, len(request.Renames))

@@ -10,8 +10,8 @@ import (
 	"github.com/tenon-refactor/tenon/provider"
 )
 
-// Endpoint is the kind of a [Symbol] that is a route.
-const Endpoint provider.Kind = "endpoint"
+// KindRoute is the kind of a [Symbol] that is a route.
+const KindRoute provider.Kind = "endpoint"
 
 const routeIDPrefix = "domain:endpoint:"
 
@@ -29,7 +29,7 @@ type endpoint struct {
 func (e endpoint) label() string { return e.Method + " " + e.path }
 
 func (v *view) describeEndpoint(e endpoint) Symbol {
-	return Symbol{ID: e.id, Name: e.label(), Kind: Endpoint, Place: v.place(e.Path, e.Literal.Start)}
+	return Symbol{ID: e.id, Name: e.label(), Kind: KindRoute, Place: v.place(e.Path, e.Literal.Start)}
 }
 
 // selectsRoute reports whether a selector is "GET /users/:id", its path alone, or a route's id.

@@ -155,7 +155,7 @@ func sampleOf(file *provider.File, symbol provider.Symbol) sample {
 		suffix = "ZQ"
 	}
 	return sample{
-		site{file.Path(), line - 1, contract.Units(before)},
+		site{file.Path(), line - 1, contract.UTF16Length(before)},
 		arguments{Symbol: fmt.Sprintf("%s:%d:%d", file.Path(), line, column), NewName: symbol.Name + suffix},
 	}
 }

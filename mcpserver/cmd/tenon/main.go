@@ -51,8 +51,7 @@ type exit int
 
 func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
-func run(ctx context.Context, args []string) int {
-	a := new(app)
+func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tenon",
 		Short: "Refactor across files without guessing",
@@ -79,8 +78,13 @@ func run(ctx context.Context, args []string) int {
 		a.verifyCommand(), a.undoCommand(), a.historyCommand(), a.recoverCommand(),
 		a.mcpCommand(), a.listToolsCommand(), a.toolCommand())
 	root.AddCommand(a.graphCommands()...)
-	root.SetArgs(args)
+	addCompletions(root)
+	return root
+}
 
+func run(ctx context.Context, args []string) int {
+	root := new(app).rootCommand()
+	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	var status exit
 	if err != nil && !errors.As(err, &status) {

@@ -30,7 +30,7 @@ var relations = map[provider.Role]string{
 }
 
 func useRow(use refactor.Use) Row {
-	row := Row{ID: "file:" + use.Path, Symbol: use.Path, Kind: refactor.File}
+	row := Row{ID: "file:" + use.Path, Symbol: use.Path, Kind: refactor.KindFile}
 	if use.In != nil {
 		row = symbolRow(*use.In)
 	}

@@ -106,7 +106,7 @@ const lineReach = 200
 func renameEdits(file *provider.File, edits []refactor.Edit, count int) (shown []renameEdit) {
 	text, offset, units := string(file.Bytes()), 0, 0
 	for i, edit := range edits[:count] {
-		units, offset = units+contract.Units(text[offset:edit.Start]), edit.Start
+		units, offset = units+contract.UTF16Length(text[offset:edit.Start]), edit.Start
 		line, _ := file.Position(edit.Start)
 		start, end, _ := file.Line(line)
 		start, end = max(start, edit.Start-lineReach), max(min(end, edit.End+lineReach), edit.End)
@@ -117,7 +117,7 @@ func renameEdits(file *provider.File, edits []refactor.Edit, count int) (shown [
 			}
 		}
 		trim := func(line string) string { return strings.ToValidUTF8(strings.Trim(line, " \t\r\uFEFF"), "") }
-		shown = append(shown, renameEdit{units, contract.Units(edit.Before), line, edit.Before, edit.After, "semantic", trim(text[start:end]), trim(after)})
+		shown = append(shown, renameEdit{units, contract.UTF16Length(edit.Before), line, edit.Before, edit.After, "semantic", trim(text[start:end]), trim(after)})
 	}
 	return shown
 }

@@ -4,6 +4,9 @@ import "runtime/debug"
 
 const module = "github.com/tenon-refactor/tenon"
 
+// Release is the version of a build that Go gives none.
+const Release = "0.1.0"
+
 // Version returns Tenon's version, whether it is the program or a library in another.
 func Version() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
@@ -13,5 +16,5 @@ func Version() string {
 			}
 		}
 	}
-	return "0.1.0"
+	return Release
 }
