@@ -50,7 +50,7 @@ func TestAModuleThatRequiresTheLibrary(t *testing.T) {
 	wantIn(t, p.shell(filepath.Join(user.root, "user")), "+def subtotal")
 	p.expectRenamed(true)
 	linked := string(must(os.ReadFile(filepath.Join(user.root, "user"))))
-	for _, needless := range []string{"modelcontextprotocol", "tree_sitter_typescript", "tree_sitter_rust", "tree_sitter_java", "tree_sitter_c", "tree_sitter_kotlin", "go/types"} {
+	for _, needless := range []string{"modelcontextprotocol", "tree_sitter_typescript", "tree_sitter_rust", "tree_sitter_java", "tree_sitter_c", "tree_sitter_kotlin", "tenon/lang/golang"} {
 		if strings.Contains(linked, needless) {
 			t.Errorf("a program for Python links %s", needless)
 		}
