@@ -1,0 +1,143 @@
+package cpp
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenon-refactor/tenon/lang/cpp/internal/includes"
+	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
+	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/provider"
+)
+
+// A construction is a place that makes an object.
+type construction struct {
+	made *typ
+	// arguments is none where the object is made without brackets.
+	at, arguments syntax.Node
+}
+
+var makers = pp.Set("make_unique make_shared make_optional")
+
+// adaptConstructions changes the places that run the constructor, most of which do not spell its name.
+func (c *signatureChange) adaptConstructions() {
+	first := c.decls[max(slices.IndexFunc(c.decls, func(d *decl) bool { return !d.has(qualified) }), 0)]
+	owner := c.ownerOf(first)
+	if c.leavesCalls() || owner == nil {
+		return
+	}
+	isExplicit := first.node.ChildOfKind("explicit_function_specifier").Exists()
+	if takesAll(c.decls, nil) || !isExplicit && takesAll(c.decls, []syntax.Node{{}}) && c.isParameterType(owner) {
+		c.list(locate(first.ident), provider.ImplicitProtocol, "the compiler may call this constructor where no code spells a call, for a default or a conversion")
+	}
+	p := c.project()
+	sources := mapped(filter(p.Files, func(f *includes.File) bool { return f.Meets(owner.u.source.File) }), func(f *includes.File) *source { return p.sources[f.File] })
+	for _, u := range unitsWith(sources, "") {
+		for n := range u.root.Walk(nil) {
+			if n.IsError() && strings.Contains(n.Text(), owner.name) || n.Is("comment") && strings.Contains(n.Text(), " "+owner.name+" ") || isInheritingConstructors(n) && lastName(n.LastChild()).Text() == owner.name {
+				c.list(locate(n), provider.UnparsedCall, "this may run the constructor")
+			} else if n.IsNamed() && !n.IsLeaf() {
+				q := c.fork()
+				c.adaptConstruction(q, q.constructionAt(n), owner)
+			}
+		}
+	}
+}
+
+// isParameterType reports whether a function takes or returns a class, so that a value could convert to it unseen.
+func (q query) isParameterType(class *decl) bool {
+	return slices.ContainsFunc(unitsWith(q.holding(class.name), class.name), func(u *unit) bool {
+		return slices.ContainsFunc(u.Items, func(item pp.Item) bool {
+			if item.Text != class.name {
+				return false
+			}
+			n := wholeName(u.nodeAt(item))
+			isTyped := isParameterNode(n.Parent()) && (!n.Parent().Field("declarator").Is("reference_declarator") || hasWord(n.Parent(), "const")) && !class.node.Contains(n) ||
+				n.Parent().Is("function_definition", "type_descriptor")
+			return n.FieldName() == "type" && isTyped && !strings.HasPrefix(n.Parent().Field("declarator").Text(), "*") && !makers[lastName(n.Parent().Parent().Parent()).Text()]
+		})
+	})
+}
+
+func (c *signatureChange) adaptConstruction(q query, site construction, owner *decl) {
+	if site.made == nil || site.made.form != class || !q.sameClass(site.made.decl, owner) {
+		return
+	}
+	arguments := children(site.arguments)
+	if site.arguments.Is("parameter_list") {
+		arguments = mapped(arguments, argumentIn)
+	} else if !site.arguments.Exists() && site.at.Is("init_declarator") {
+		arguments = []syntax.Node{site.at.Field("value")}
+	}
+	if len(arguments) == 1 {
+		if t := q.typeOf(arguments[0]); t.form == class && q.sameClass(t.decl, owner) && !c.takesOwnClass(owner) {
+			return
+		}
+	}
+	best := q.best(q.overloadsOf(q.constructorsOf(site.made, unitOf(site.at))), arguments, unknownType, site.made, site.at)
+	switch {
+	case !slices.ContainsFunc(best, func(o *overload) bool { return among(c.decls)(o.decls[0]) }):
+	case len(best) > 1:
+		c.list(locate(site.at), provider.Unproven, "several constructors fit, and the arguments' types are not known well enough to choose")
+	case !site.arguments.Exists():
+		c.list(locate(site.at), provider.UnparsedCall, "this runs the constructor without a list of arguments")
+	default:
+		c.adapt(locate(site.at), site.arguments)
+	}
+}
+
+func (c *signatureChange) takesOwnClass(owner *decl) bool {
+	parameters := parametersOf(c.decls[0].function)
+	return len(parameters) > 0 && c.sameClass(c.parameterType(parameters[0]).decl, owner)
+}
+
+// argumentIn returns the expression that the grammar took for a parameter, as far as its type can be told.
+func argumentIn(parameter syntax.Node) syntax.Node {
+	if parameter.Field("declarator").Exists() {
+		return parameter
+	}
+	return parameter.Field("type")
+}
+
+func (q query) constructionAt(n syntax.Node) construction {
+	switch n.Kind() {
+	case "call_expression":
+		return construction{q.madeByCall(n), n, n.Field("arguments")}
+	case "new_expression":
+		return construction{q.typeNamed(n.Field("type")), n, n.Field("arguments")}
+	case "initializer_list":
+		if !n.Parent().Is("new_expression") {
+			return construction{q.expected(n), n, n}
+		}
+	case "field_initializer":
+		if arguments := n.ChildOfKind("argument_list"); arguments.Exists() {
+			if d := q.find(lastName(n.Child(0))).decls; d == nil || d[0].isType() || q.typeOfDecl(d[0]).category == rvalue {
+				return construction{q.typeNamed(n.Child(0)), n, arguments}
+			}
+		}
+	case "init_declarator", "function_declarator":
+		name, _ := declaredBy(n)
+		d := declAt(name)
+		switch value := n.Field("value"); {
+		case d == nil || d.declarator != n || value.Is("initializer_list") || q.typeOfDecl(d).category != rvalue:
+		case value.Is("argument_list"):
+			return construction{q.typeOfDecl(d), n, value}
+		default:
+			return construction{q.typeOfDecl(d), n, n.Field("parameters")}
+		}
+	}
+	return construction{}
+}
+
+func (q query) madeByCall(call syntax.Node) *typ {
+	name, callee := calleeName(call), call.Field("function")
+	switch {
+	case makers[name.Text()]:
+		return q.typeNamed(templateArguments(name).Child(0))
+	case strings.HasPrefix(name.Text(), "emplace") && callee.Is("field_expression"):
+		if container := q.receiver(callee); container.form == class && !container.decl.isOurs() && len(container.args) > 0 && (name.Text() != "emplace" || container.decl.name != "vector") {
+			return container.args[0]
+		}
+	}
+	return q.namesType(callee)
+}

@@ -1,0 +1,98 @@
+package cpp
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tenon-refactor/tenon/lang/cpp/internal/includes"
+	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
+	"github.com/tenon-refactor/tenon/provider"
+)
+
+// Imports implements [provider.Importer].
+func (a *analysis) Imports(_ context.Context, path string) ([]provider.ImportEdge, error) {
+	s, err := a.open(path)
+	if err != nil {
+		return nil, err
+	}
+	return mapped(s.Edges, func(e includes.Edge) provider.ImportEdge {
+		return provider.ImportEdge{Span: e.Spelling, Targets: e.Targets, Broken: e.Targets == nil && strings.HasPrefix(e.Path, ".")}
+	}), nil
+}
+
+// usings returns the using-declarations that the file spells outside classes.
+func (s *source) usings() (usings []*decl) {
+	for _, u := range s.units() {
+		for _, decls := range u.byName {
+			for _, d := range decls {
+				if d.has(imported) && !isClassNode(d.holder) && d.isSpelt() && !u.item(d.ident).Written && !d.node.HasError() && !among(usings)(d) {
+					usings = append(usings, d)
+				}
+			}
+		}
+	}
+	slices.SortFunc(usings, func(a, b *decl) int { return a.origin.Start - b.origin.Start })
+	return usings
+}
+
+// UnusedImports implements [provider.Importer]. An #include and a using-directive always stay.
+func (a *analysis) UnusedImports(ctx context.Context, path string) (unused []provider.UnusedImport, err error) {
+	s, err := a.open(path)
+	if err != nil {
+		return nil, err
+	}
+	q := a.query(ctx)
+	for _, d := range s.usings() {
+		if slices.ContainsFunc(s.outputs(), func(o *pp.Output) bool { return d.mayServe(o, true) }) || q.servesOthers(d) {
+			continue
+		}
+		entry := provider.UnusedImport{Span: d.u.span(d.ident), Name: d.name}
+		if !d.has(local) && s.isShared() {
+			entry.Doubt = "code outside the repository may take the name from this header"
+		}
+		unused = append(unused, entry)
+	}
+	return unused, ctx.Err()
+}
+
+// mayServe reports whether text spells the name of a using-declaration in a way that could go through it.
+func (d *decl) mayServe(o *pp.Output, isOwn bool) bool {
+	reach := d.u.span(d.holder)
+	for i, item := range o.Items {
+		if item.Text != d.name || item.Origin == d.origin || isOwn && d.has(local) && !reach.Contains(item.Call) {
+			continue
+		}
+		before := func(distance int) pp.Item { return o.Items[max(i-distance, 0)] }
+		isQualified := before(1).Text == "::" && before(2).Kind == pp.Word && !pp.IsKeyword(before(2).Text, false)
+		if before(1).Text != "." && before(1).Text != "->" && (!isQualified || d.namespace != "" && !d.has(local) && before(2).Text != "std") {
+			return true
+		}
+	}
+	return false
+}
+
+// servesOthers reports whether another file of the same translation unit may use a using-declaration.
+func (q query) servesOthers(d *decl) bool {
+	home := d.u.source
+	return slices.ContainsFunc(home.Edges, func(e includes.Edge) bool { return e.Nested && e.Start > d.origin.Start }) ||
+		!d.has(local) && slices.ContainsFunc(q.holding(d.name), func(s *source) bool {
+			isAfter := home.isShared() && s.Meets(home.File) || home.loadsBetween(s, d.origin.Start, pp.Forever)
+			return s != home && isAfter && slices.ContainsFunc(s.outputs(), func(o *pp.Output) bool { return d.mayServe(o, false) })
+		})
+}
+
+// RemoveImports implements [provider.Importer].
+func (a *analysis) RemoveImports(_ context.Context, path string, names []provider.Span) (*provider.Patch, error) {
+	s, err := a.open(path)
+	if err != nil {
+		return nil, err
+	}
+	patch := &provider.Patch{}
+	for _, d := range s.usings() {
+		if span := d.u.span(d.node); slices.ContainsFunc(names, span.Contains) {
+			patch.Splices = append(patch.Splices, s.text().Delete(span))
+		}
+	}
+	return patch, nil
+}
