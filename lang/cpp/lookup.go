@@ -435,7 +435,7 @@ func (q query) notFound(l lookup, could func(*decl) bool) found {
 	if l.u.source == nil {
 		return found{external: outside}
 	}
-	if ours := filter(q.everywhere(l.name), func(d *decl) bool { return l.wanted(d) && could(d) }); ours != nil {
+	if ours := filter(q.everywhere(l.name), func(d *decl) bool { return l.wanted(d) && could(d) && (d.has(defines) || !isLibraryName(d.name)) }); ours != nil {
 		return doubtful(provider.Unproven, among(ours), "no declaration is in sight here, but %s has one of this name", ours[0].u.source.Path())
 	}
 	return found{external: outside}

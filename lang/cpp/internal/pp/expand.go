@@ -208,6 +208,9 @@ func (m *Macro) merit() (merit int) {
 			merit = -1
 		}
 	}
+	if len(m.Body) == 0 && !m.TakesArguments {
+		merit++
+	}
 	if m.Branch.IsDead() {
 		merit -= 1000
 	}
