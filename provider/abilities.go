@@ -20,6 +20,13 @@ type Trail struct {
 	Uses []Occurrence
 }
 
+// A Satisfier is an [Analysis] of a language in which a type implements an interface
+// by having its methods, so that no declaration binds to what it implements.
+type Satisfier interface {
+	// Implementers returns the methods that are proven to implement an interface's method.
+	Implementers(ctx context.Context, method SymbolID) ([]SymbolID, error)
+}
+
 // A Lexer is an [Analysis] that tells code from the rest.
 type Lexer interface {
 	// Trivia returns the comments and the text of strings, with their delimiters,

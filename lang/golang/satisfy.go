@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"context"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -77,6 +78,20 @@ func (f *family) joinImplementations() {
 			}
 		}
 	}
+}
+
+// Implementers implements [provider.Satisfier].
+func (a *analysis) Implementers(ctx context.Context, method provider.SymbolID) (ids []provider.SymbolID, _ error) {
+	f, abstract := &family{analysis: a}, a.declaration(method)
+	if abstract == nil || abstract.kind != provider.Method {
+		return nil, ctx.Err()
+	}
+	for _, other := range a.namesakes(abstract) {
+		if ctx.Err() == nil && other.kind == provider.Method && !other.isAbstract() && arity(abstract) == arity(other) && a.canMeet(abstract, other) && f.implements(other, abstract) {
+			ids = append(ids, other.id())
+		}
+	}
+	return ids, ctx.Err()
 }
 
 func signatureOf(n *name) *ast.FuncType {

@@ -38,12 +38,8 @@ type Uncertainty struct {
 	About string `json:"about,omitempty"`
 }
 
-// maxExamined is how many symbols of one answer are searched for uses that do not
-// spell their name. Once an answer is a lower bound anyway, fewer are.
-const (
-	maxExamined         = 2000
-	maxExaminedIfUnsure = 25
-)
+// maxExamined is how many symbols of one answer are searched for uses that do not spell their name.
+const maxExamined = 2000
 
 // bounds collects the reasons that an answer may be incomplete.
 type bounds struct {
@@ -52,7 +48,8 @@ type bounds struct {
 	doubts    []placedDoubt
 	seen      map[provider.SymbolID]bool
 	notes     []string
-	examined  map[nodeID]bool
+	// unexamined are the nodes whose implicit uses are yet to be looked for.
+	unexamined []nodeID
 }
 
 type placedDoubt struct {
@@ -61,7 +58,7 @@ type placedDoubt struct {
 }
 
 func (v *view) newBounds(withTests bool) *bounds {
-	return &bounds{view: v, withTests: withTests, seen: map[provider.SymbolID]bool{}, examined: map[nodeID]bool{}}
+	return &bounds{view: v, withTests: withTests, seen: map[provider.SymbolID]bool{}}
 }
 
 func (b *bounds) note(text string) {
@@ -99,7 +96,6 @@ func (b *bounds) addFamily(n nodeID, family provider.Family, external string) {
 }
 
 func (b *bounds) addUsage(n nodeID, usage *provider.Usage) {
-	b.examined[n] = true
 	for _, o := range usage.Uncertain {
 		b.addReference(n, o.Path, o.Reference)
 	}
@@ -110,26 +106,58 @@ func (b *bounds) addUsage(n nodeID, usage *provider.Usage) {
 func (b *bounds) addUnseenUsers(ctx context.Context, id nodeID) (err error) {
 	defer survive(&err)
 	n := b.nodes[id]
-	if n.decl == nil || n.label() == labelRoute || b.examined[id] {
+	if n.decl == nil || n.label() == labelRoute {
 		return nil
 	}
 	about := n.decl.ids(n.path)
 	for _, base := range b.bases(id) {
 		about = append(about, b.nodes[base].decl.ids(b.nodes[base].path)...)
 	}
-	if err := b.addNamesakes(ctx, id, about); err != nil {
-		return err
-	}
-	if len(b.examined) >= maxExamined || len(b.examined) >= maxExaminedIfUnsure && len(b.doubts) > 0 {
-		b.note("some of the symbols reached were not searched for implicit uses")
-		return nil
-	}
-	b.examined[id] = true
-	family, err := b.analysisOf(n.path).Family(ctx, n.decl.ids(n.path))
-	if err == nil {
+	b.unexamined = append(b.unexamined, id)
+	return b.addNamesakes(ctx, id, about)
+}
+
+// examine looks for uses that do not spell a name. That is a search for each symbol,
+// so it stops once the answer is a lower bound anyway.
+func (b *bounds) examine(ctx context.Context) (err error) {
+	defer survive(&err)
+	for i, id := range b.unexamined {
+		if i == maxExamined || len(b.doubts)+len(b.notes) > 0 {
+			b.note("symbols beyond the target were not all searched for implicit uses; ask about one to see those")
+			return nil
+		}
+		n := b.nodes[id]
+		family, err := b.analysisOf(n.path).Family(ctx, n.decl.ids(n.path))
+		if err != nil {
+			return err
+		}
 		b.addFamily(id, *family, "")
+		b.addStrangers(id, family.Members)
 	}
-	return err
+	return nil
+}
+
+// addStrangers adds the members of a node's family that no edges tie to it, as where a
+// value is given to a type of the same shape.
+func (b *bounds) addStrangers(id nodeID, members []provider.Symbol) {
+	tied := b.twins(id)
+	for i := 0; i < len(tied) && len(members) > 1; i++ {
+		for _, edges := range [][]int32{b.out.of(tied[i]), b.in.of(tied[i])} {
+			for e := range b.each(edges) {
+				if other := e.from + e.to - tied[i]; e.relation.isOverride() && !slices.Contains(tied, other) {
+					tied = append(tied, other)
+				}
+			}
+		}
+	}
+	for _, member := range members {
+		b.resolve(member.ID, 0, func(other nodeID) {
+			if !slices.Contains(tied, other) && len(b.in.of(other)) > 0 {
+				at := provider.Location{Path: member.ID.Path, Span: provider.Span{Start: member.ID.Offset, End: member.ID.Offset + 1}}
+				b.add(id, provider.Hazard{Location: at, Doubt: provider.Unproven, Reason: "a use of this declaration may reach " + b.nodes[id].decl.qualified()})
+			}
+		})
+	}
 }
 
 // addNamesakes adds the uncertain references of a node's name that its provider cannot rule out.

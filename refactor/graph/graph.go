@@ -101,10 +101,10 @@ func (g *Graph) look(ctx context.Context) (*view, error) {
 		for _, s := range g.shards {
 			surveys = append(surveys, s.surveys...)
 		}
-		if err := g.addKin(ctx, l, surveys); err != nil {
+		if err := g.refreshKin(ctx, l, surveys); err != nil {
 			return nil, err
 		}
-		g.model = link(surveys)
+		g.model = link(surveys, g.kin)
 	}
 	return &view{g.model, l, g.workspace.Finder(snapshot)}, nil
 }

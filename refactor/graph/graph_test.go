@@ -74,6 +74,17 @@ func TestDoubtsMakeALowerBound(t *testing.T) {
 	wantIn(t, p.impact(graph.ImpactRequest{Target: named("spare")}), `"epistemic":"lower-bound"`, "UTF-16")
 }
 
+func TestATypeOfTheSameShapeIsNotForgotten(t *testing.T) {
+	p := newProject(t, tree{"a.ts": `interface Sink { put(): void }
+function leaf() {}
+class Disk { put() { leaf(); } }
+export function drain(sink: Sink) { sink.put(); }
+drain(new Disk());
+`})
+	want(t, levels(p.impact(graph.ImpactRequest{Target: named("Disk.put"), MaxDepth: 1})), "drain")
+	wantIn(t, p.impact(graph.ImpactRequest{Target: named("leaf")}), `"epistemic":"lower-bound"`, `"position":"a.ts:1:18"`)
+}
+
 func TestTestsAreCountedAndListsArePaged(t *testing.T) {
 	files := tree{"core.py": "def leaf():\n    pass\n", "tests/test_core.py": "from core import leaf\ndef test_leaf():\n    leaf()\n"}
 	for i := range 65 {

@@ -116,7 +116,7 @@ func (g *Graph) Impact(ctx context.Context, request ImpactRequest) (*Impact, err
 			for i := range ambiguity.Candidates {
 				w := walkFrom(found[i])
 				w.isSketch = true
-				_ = w.run(ctx) // a sketch follows edges alone, which cannot fail
+				_ = w.run(ctx) // only a cancellation fails a sketch
 				sketch := w.impact(&Page{})
 				ambiguity.Candidates[i].ImpactedCount, ambiguity.Candidates[i].Direct, ambiguity.Candidates[i].Risk = &sketch.ImpactedCount, &sketch.Summary.Direct, sketch.Risk
 			}
@@ -195,7 +195,10 @@ func (w *walk) run(ctx context.Context) error {
 		}
 		frontier = w.reach(ties)
 	}
-	return nil
+	if err := w.bounds.examine(ctx); err != nil {
+		w.bounds.note("the search for implicit uses stopped: " + err.Error())
+	}
+	return ctx.Err()
 }
 
 func (w *walk) tiesOf(ctx context.Context, n nodeID) ([]tie, error) {

@@ -13,6 +13,7 @@ const maxAliases = 16
 // A linker turns the surveys' uses into edges.
 type linker struct {
 	*model
+	kin *kinship
 	// pending holds an edge for each site, until those between two nodes are merged.
 	pending []site
 	// bases gives the types that each extends.
@@ -155,11 +156,11 @@ func (l *linker) addImplementers() {
 			for _, owner := range implementers[method] {
 				matched[owner] += len(methods)
 			}
-			for _, id := range l.nodes[method].decl.kin {
+			for _, id := range l.kin.implementers[provider.SymbolID{Path: l.nodes[method].path, Offset: l.nodes[method].decl.main.name}] {
 				l.resolve(id, 0, func(n nodeID) {
 					if owner := l.nodes[n].owner; !stated[pair{n, method}] && !l.nodes[owner].isTrait() {
 						matched[owner]++
-						l.pending = append(l.pending, site{n, method, methodImplements, dispatched, l.nodes[n].decl.at})
+						l.pending = append(l.pending, site{n, method, methodImplements, resolved, l.nodes[n].decl.at})
 					}
 				})
 			}

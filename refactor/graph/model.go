@@ -210,7 +210,7 @@ var (
 	testContainer = regexp.MustCompile(`^tests?(\.|$)`)
 )
 
-func link(surveys []*survey) *model {
+func link(surveys []*survey, kin *kinship) *model {
 	m := &model{files: map[string]nodeID{}, named: map[string][]nodeID{}, doubted: map[string][]nodeID{}}
 	surveys = slices.DeleteFunc(surveys, func(s *survey) bool { return s.absent })
 	slices.SortFunc(surveys, func(a, b *survey) int { return cmp.Compare(a.path, b.path) })
@@ -221,7 +221,7 @@ func link(surveys []*survey) *model {
 		m.nodes[n].owner = m.findOwner(nodeID(n))
 	}
 	m.members = newLists(len(m.nodes), len(m.nodes), func(n int) nodeID { return m.nodes[n].owner })
-	(&linker{model: m}).addEdges(surveys)
+	(&linker{model: m, kin: kin}).addEdges(surveys)
 	m.out = newLists(len(m.nodes), len(m.edges), func(e int) nodeID { return m.edges[e].from })
 	m.in = newLists(len(m.nodes), len(m.edges), func(e int) nodeID { return m.edges[e].to })
 	m.flows, m.table = sync.OnceValue(m.traceFlows), sync.OnceValue(m.newTable)

@@ -38,9 +38,8 @@ type decl struct {
 	// parent is the declaration that it is written in.
 	parent *decl
 	// joined are the other declarations that its name binds to: those that it
-	// overrides, or merges with. kin is the family of an interface's method, and
-	// handlers serve a route.
-	joined, kin, handlers []provider.SymbolID
+	// overrides, or merges with. handlers serve a route.
+	joined, handlers []provider.SymbolID
 }
 
 type part struct {
