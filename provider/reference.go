@@ -55,7 +55,8 @@ const (
 	Import
 	Extends
 	Implements
-	// Mention is a word in a comment or in a string of prose.
+	// Mention is a word in a comment or in a string of prose. One that is bound, such
+	// as a link in a doc comment, is renamed, but is no dependency.
 	Mention
 )
 

@@ -332,7 +332,9 @@ func (c *closure) takeReferrers(ctx context.Context) (err error) {
 	var uses []provider.Occurrence
 	gone := c.gone()
 	for _, d := range c.items {
-		uses = append(uses, slices.DeleteFunc(usesOutside(d.usage, gone), func(use provider.Occurrence) bool { return use.Role == provider.Import })...)
+		uses = append(uses, slices.DeleteFunc(usesOutside(d.usage, gone), func(use provider.Occurrence) bool {
+			return use.Role == provider.Import || use.Role == provider.Mention
+		})...)
 	}
 	referrers, err := gather(ctx, uses, func(use provider.Occurrence) ([]provider.Symbol, error) {
 		if around, enclosed := c.base.enclosing(ctx, use.Location()); enclosed && c.routeAround(use) < 0 {
@@ -413,7 +415,8 @@ func (c *closure) settleLeftovers(ctx context.Context, left []provider.Occurrenc
 	if c.result.Affected, err = c.base.uses(ctx, left); err != nil {
 		return err
 	}
-	if len(left) > 0 && !connected {
+	// A link in a doc comment is listed, and blocks nothing.
+	if !connected && slices.ContainsFunc(left, func(use provider.Occurrence) bool { return use.Role != provider.Mention }) {
 		refusal := refuse(StatusBlocked, "%s is still used or imported, in %d places; the first is %s", c.result.Symbol.Name, len(c.result.Affected), c.result.Affected[0].Place)
 		refusal.Outsiders = c.result.Affected
 		return refusal

@@ -17,6 +17,7 @@ import (
 func FuzzTypeScript(f *testing.F) { fuzzProvider(f, "typescript", "main.ts", "main.tsx", "main.js") }
 func FuzzComponent(f *testing.F)  { fuzzProvider(f, "typescript", "App.vue", "App.svelte") }
 func FuzzPython(f *testing.F)     { fuzzProvider(f, "python", "main.py") }
+func FuzzJava(f *testing.F)       { fuzzProvider(f, "java", "Main.java") }
 func FuzzRust(f *testing.F)       { fuzzProvider(f, "rust", "src/main.rs") }
 func FuzzGo(f *testing.F)         { fuzzProvider(f, "golang", "main.go") }
 

@@ -33,7 +33,8 @@ var (
 		{`(?m)^( *)use (std|core)::([\w:]+);`, "${1}use $2::{$3, cell::Cell as NAME};"},
 		{`(?m)^( *use [\w:]+::\{)([A-Z]\w+),`, "$1$2 as NAME, $2,"},
 	}
-	goPlants = []plant{
+	javaPlants = []plant{{`(?m)^import .*;\r?\n`, "${0}import org.example.NAME;\n"}}
+	goPlants   = []plant{
 		{`(?m)^import \(\n`, "${0}\tNAME \"container/ring\"\n"},
 		{`(?m)^import [("]`, "import NAME \"container/ring\"\n$0"},
 	}

@@ -148,6 +148,7 @@ type dialect struct {
 var dialects = map[string]dialect{
 	"typescript": {"number", "function %s() {\n  return 1;\n}", typescriptPlants},
 	"python":     {"", "def %s():\n    return 1", pythonPlants},
+	"java":       {"int", "class %s {\n}", javaPlants},
 	"rust":       {"u8", "#[allow(dead_code)]\nfn %s() -> u8 {\n    1\n}", rustPlants},
 	"go":         {"int", "func %s() int {\n\treturn 1\n}", goPlants},
 }

@@ -217,12 +217,20 @@ func (q query) sameSignature(a, b *method) overload.Fit {
 	if fit == overload.Yes || a.decl == nil || b.decl == nil {
 		return fit
 	}
-	if len(a.free) > 0 && len(a.free) == len(b.free) {
+	if len(a.free) == len(b.free) && ownerOf(a.decl) != ownerOf(b.decl) && (q.boundByClass(a) || q.boundByClass(b)) {
 		env := binder.EnvOf(b.free, mapped(a.free, variableOf))
 		fit = max(fit, same(a, b.with(func(t *binder.Type) *binder.Type { return q.Substitute(t, env) })))
 	}
 	// Methods that erase alike as they are written override each other, or else clash.
 	return max(fit, same(q.methodOf(a.decl), q.methodOf(b.decl)))
+}
+
+// boundByClass reports whether a method's type variable extends one of its class.
+func (q query) boundByClass(m *method) bool {
+	return slices.ContainsFunc(m.free, func(d *binder.Decl) bool {
+		bound := q.boundsOf(d)[0]
+		return bound.Form == binder.Parameter && !bound.Decl.In(m.free)
+	})
 }
 
 // methodsOf returns the methods of a name that a value has.

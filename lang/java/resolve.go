@@ -16,6 +16,8 @@ func (r *rules) Resolve(t *binder.Task, site binder.Site) []binder.Use {
 	switch {
 	case site.IsName:
 		return q.resolveName(site)
+	case n.FieldName() == "constructor" && n.Parent().Is("explicit_constructor_invocation"):
+		return []binder.Use{q.delegation(site)}
 	case isComment(n):
 		return q.resolveInComment(site)
 	case n.Parent().Is("string_literal") || n.Parent().Parent().Is("string_literal"):
@@ -160,6 +162,16 @@ func (q query) withConstructor(site binder.Site, class binder.Use) []binder.Use 
 		return []binder.Use{class, site.Doubts(class.Role, c.doubt, "%s", c.reason)}
 	}
 	return []binder.Use{class}
+}
+
+// delegation resolves the keyword of this(…) and super(…).
+func (q query) delegation(site binder.Site) binder.Use {
+	call := site.Node.Parent()
+	if c := q.choiceOf(call); c.doubt == "" && c.decls() != nil {
+		site.Name = c.methods[0].decl.Name
+		return q.bind(site, provider.Call, c.decls()...)
+	}
+	return site.Unrelated()
 }
 
 // elementUse resolves the name in @Retry(times = 2).

@@ -128,7 +128,7 @@ func (v *view) usersOf(ctx context.Context, n nodeID, b *bounds) ([]tie, error) 
 	for _, o := range usage.Bound {
 		file, err := v.snapshot.Read(o.Path)
 		from := v.ownerAt(o.Location())
-		if err != nil || from == noNode || o.Role == provider.Declaration || known[site{from: v.files[o.Path], at: positionIn(file, o.Start)}] {
+		if err != nil || from == noNode || o.Role == provider.Declaration || o.Role == provider.Mention || known[site{from: v.files[o.Path], at: positionIn(file, o.Start)}] {
 			continue
 		}
 		t := tie{other: from, via: n, in: from, sites: []position{positionIn(file, o.Start)}}

@@ -149,7 +149,7 @@ func (s *survey) add(file *provider.File, r provider.Reference) {
 	case r.Binding == provider.Uncertain:
 		s.doubts = append(s.doubts, doubt{from, strings.Clone(r.Name), r.Start, r.Doubt, r.Reason})
 		return
-	case r.Binding != provider.Bound:
+	case r.Binding != provider.Bound, r.Role == provider.Mention:
 		return
 	case r.Role == provider.Declaration && own != nil && own.isData() && from != nil && from.isCallable() && from != own:
 		r.Role = provider.Write // self.size = 0
