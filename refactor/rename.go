@@ -140,7 +140,7 @@ func (v *view) typeOfConstructor(ctx context.Context, t target) target {
 	references, _ := v.referencesAt(ctx, t.language, t.ids[0]) // the family's search reports any failure
 	for _, r := range references {
 		if r.Binding == provider.Bound && len(r.Symbols) > 0 && !slices.Contains(r.Symbols, t.ids[0]) {
-			return target{t.language, t.name, r.Symbols}
+			return target{t.language, r.Name, r.Symbols}
 		}
 	}
 	return t

@@ -172,6 +172,9 @@ const (
 
 func (q query) choose(receiver *binder.Type, candidates []*method, arguments []argument, at syntax.Node) choice {
 	candidates = filtered(candidates, func(m *method) bool { return m.takes(len(arguments)) && (m.decl == nil || q.canAccess(m.decl, at)) })
+	candidates = mapped(candidates, func(m *method) *method {
+		return m.with(func(t *binder.Type) *binder.Type { return q.inScope(t, at, m.free...) })
+	})
 	if len(candidates) > 1 || len(candidates) == 1 && receiver != nil && q.openSuper(receiver) != nil {
 		candidates = overload.Rules[*method]{
 			Phases:  variadicPhase + 1,

@@ -98,8 +98,7 @@ func (c conversion) isSubtype(from, to *binder.Type) overload.Fit {
 	case from.Form == binder.Intersection:
 		return slices.Max(mapped(from.Args, func(part *binder.Type) overload.Fit { return c.fits(part, to) }))
 	case to.Form == binder.Parameter:
-		// The variable of an outer class stands for an argument that is not followed.
-		return min(overload.Maybe, overload.FitIf(c.flexible || isNamedClass(to.Decl.Scope) && len(ownMembersOfSpace(to.Decl.Scope, typeNames)) > 0))
+		return overload.No
 	case to.Form == arrayForm && from.Form == arrayForm:
 		if from.Args[0].Form == primitiveForm || to.Args[0].Form == primitiveForm {
 			return overload.FitIf(from.Args[0].Equal(to.Args[0]))
@@ -150,6 +149,8 @@ func (c conversion) contains(outer, inner *binder.Type) overload.Fit {
 		return overload.Yes
 	case outer.Form == superForm && !isWildcard(inner) && !mentions(outer, c.isFree):
 		return c.fits(outer.Args[0], inner)
+	case outer.Form == inner.Form && outer.Decl.Same(inner.Decl) && outer.Text == inner.Text && len(outer.Args) == len(inner.Args) && mentions(outer, c.isFree):
+		return max(overload.Maybe, c.argumentsFit(inner, outer))
 	case outer.Form == binder.Instance && inner.Form == binder.Instance && !outer.Decl.Same(inner.Decl):
 		return overload.No
 	}

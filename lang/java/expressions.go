@@ -31,7 +31,7 @@ func (q query) sketchOf(n syntax.Node) *binder.Type {
 // readsWithoutTarget reports whether the parameters of a call's lambdas follow from its receiver alone, as in list.stream().map(…).
 func (q query) readsWithoutTarget(call syntax.Node) bool {
 	c := q.choiceOf(call)
-	if len(c.methods) != 1 {
+	if len(c.methods) != 1 || !slices.ContainsFunc(argumentsOf(call), isFunction) {
 		return false
 	}
 	m := c.methods[0]
@@ -41,7 +41,7 @@ func (q query) readsWithoutTarget(call syntax.Node) bool {
 				continue
 			}
 		}
-		if isFunction(a.node) || hasFunction(a.node) {
+		if isFunction(a.node) || q.isPoly(a.node) {
 			return false
 		}
 	}

@@ -169,7 +169,7 @@ func (q query) inferFrom(call syntax.Node, m *method, skip, limit int, deep bool
 		case i == skip || isFunction(a.node) || !mentions(param, conversion{free: m.free}.isFree):
 		case !q.isPoly(a.node):
 			in.lower(param, q.typeOf(a.node))
-		case deep && hasFunction(a.node):
+		case deep, i < skip:
 			in.lowerPoly(param, q.typeOf(a.node))
 		default:
 			in.lowerPoly(param, q.sketchOf(a.node))
@@ -181,10 +181,6 @@ func (q query) inferFrom(call syntax.Node, m *method, skip, limit int, deep bool
 		}
 	}
 	return in
-}
-
-func hasFunction(call syntax.Node) bool {
-	return slices.ContainsFunc(argumentsAt(call), func(a argument) bool { return isFunction(a.node) || hasFunction(a.node) })
 }
 
 // lowerPoly is lower for a generic call, whose own type arguments may yet widen to suit the target.
@@ -203,10 +199,18 @@ func (q query) inferResult(call syntax.Node, m *method, deep bool) binder.Env {
 		return q.inferFrom(call, m, -1, 0, false).env(false)
 	}
 	in := q.inferFrom(call, m, -1, len(argumentsOf(call)), true)
-	if call.ChildOfKind("class_body").Exists() {
+	if !in.settles(m.result) && !standsAlone(call) && !q.readsWithoutTarget(call) || call.ChildOfKind("class_body").Exists() {
 		in.expect(m.result, q.targetOf(call))
 	}
 	return in.env(standsAlone(call))
+}
+
+// settles reports whether every variable in a type has a bound.
+func (in *inference) settles(t *binder.Type) bool {
+	return !mentions(t, func(part *binder.Type) bool {
+		i := slices.IndexFunc(in.free, part.Decl.Same)
+		return i >= 0 && in.solve(in.bounds[i]) == nil
+	})
 }
 
 func (in *inference) expect(result, target *binder.Type) {
@@ -292,7 +296,7 @@ func (q query) parameterAt(call syntax.Node, m *method, position int) *binder.Ty
 		return q.inScope(param, call)
 	}
 	in := q.inferFrom(call, m, position, position, false)
-	if mentions(m.result, conversion{free: m.free}.isFree) {
+	if mentions(m.result, conversion{free: m.free}.isFree) && !q.readsWithoutTarget(call) {
 		in.expect(m.result, q.targetOf(call))
 	}
 	if n := arguments[position].node; isFunction(n) {

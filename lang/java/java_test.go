@@ -9,5 +9,6 @@ import (
 )
 
 func TestConformance(t *testing.T) {
+	t.Setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC") // halves the cost of a short run
 	refactortest.Test(t, java.New(), os.DirFS("testdata"))
 }

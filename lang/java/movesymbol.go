@@ -197,10 +197,7 @@ func (r *relocation) carryName(site binder.Site, use binder.Use) bool {
 		return !r.isOurs(d)
 	case d != nil && ownerOf(d) == r.receivingClass():
 	case d != nil && lines == nil && isStatic(d) && !n.Parent().Is("switch_label") && n.FieldName() != "key", d != nil && lines == nil && isNamedClass(d.Node):
-		owner := r.nameAfter(declOf(topOf(d.Node)))
-		qualifier, _ := splitName(owner)
-		r.replace(n, provider.Span{Start: site.Span.Start, End: site.Span.Start}, strings.TrimPrefix(r.nameAfter(declOf(ownerOf(d))), qualifier+".")+".")
-		r.needImport(n, owner)
+		r.qualifyWithOwner(n, site.Span.Start, d, ".")
 		for class := ownerOf(d); class.Exists(); class = classAround(class) {
 			r.reach(n, declOf(class))
 		}

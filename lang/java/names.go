@@ -84,6 +84,8 @@ func wantedAt(name syntax.Node) wanted {
 	parent := n.Parent()
 	qualifies := parent.Child(0) == n && parent.Is("scoped_identifier", "scoped_type_identifier", "field_access")
 	switch whole := wholeName(name); {
+	case parent.Is("method_reference") && n.Is("field_access"):
+		return wanted{!parent.HasToken("new"), true, false}
 	case whole.Parent().Is("method_reference") && whole.Parent().Child(0) == whole:
 		return wanted{!whole.Parent().HasToken("new") && !whole.Is("generic_type"), true, qualifies}
 	case name.Is("type_identifier"), whole.Is("scoped_identifier"), isAnnotation(parent), parent.Is("record_pattern", "import_declaration"),
@@ -320,7 +322,7 @@ func (q query) operand(n syntax.Node) meaning {
 	switch {
 	case n.Is("generic_type", "array_type"):
 		return meaning{isType: true, typ: q.typeFrom(n)}
-	case n.Is("field_access") && n.Field("field").Text() == "super":
+	case !n.IsLeaf() && lastName(n).Text() == "super":
 		return meaning{typ: q.qualifiedSuper(n.Child(0))}
 	case isName(lastName(n)):
 		return q.meaningOf(n)

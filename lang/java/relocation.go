@@ -82,7 +82,8 @@ func (q query) packageFor(name string, from *unit) (string, *provider.Objection)
 		return from.pkg, nil
 	}
 	root, base := q.rootAround(folder, from)
-	pkg := strings.Trim(base+"."+strings.ReplaceAll(strings.TrimPrefix(path.Clean("/"+folder), path.Clean("/"+root)), "/", "."), ".")
+	below := strings.Trim(strings.TrimPrefix(path.Clean("/"+folder), path.Clean("/"+root)), "/")
+	pkg := strings.Trim(base+"."+strings.ReplaceAll(below, "/", "."), ".")
 	for part := range strings.SplitSeq(pkg, ".") {
 		if fault := nameFault(part, variables); fault != "" && pkg != "" {
 			return "", &provider.Objection{Kind: provider.BadRequest, Reason: folder + " cannot be a package: " + fault}
@@ -226,8 +227,30 @@ func (r *relocation) keepNeeds(root syntax.Node, within provider.Span) {
 	for n := range root.Walk(nil) {
 		if isNamedClass(n) && within.Contains(n.Span()) {
 			r.keepHierarchy(n)
+		} else if isComment(n) && r.isCarried(n) {
+			r.keepLinks(n)
 		}
 	}
+}
+
+// keepLinks turns {@link #size} into {@link Box#size} where the member stays behind.
+func (r *relocation) keepLinks(comment syntax.Node) {
+	for _, link := range linksIn(comment) {
+		if !link.path.IsZero() || link.member.IsZero() {
+			continue
+		}
+		if d := first(r.fork().docMember(link)); d != nil && isMember(d) && !r.isCarried(d.Node) && !r.inheritsWithin(link.viewpoint(), d) {
+			r.qualifyWithOwner(comment, link.member.Start-1, d, "")
+		}
+	}
+}
+
+// qualifyWithOwner writes the class of a member, and a mark, at an offset in a node.
+func (r *relocation) qualifyWithOwner(at syntax.Node, offset int, d *binder.Decl, mark string) {
+	top := r.nameAfter(declOf(topOf(d.Node)))
+	pkg, _ := splitName(top)
+	r.replace(at, provider.Span{Start: offset, End: offset}, strings.TrimPrefix(r.nameAfter(declOf(ownerOf(d))), pkg+".")+mark)
+	r.needImport(at, top)
 }
 
 func (r *relocation) keepSimpleName(site binder.Site, use binder.Use) {

@@ -168,7 +168,6 @@ func (q query) withConstructor(site binder.Site, class binder.Use) []binder.Use 
 func (q query) delegation(site binder.Site) binder.Use {
 	call := site.Node.Parent()
 	if c := q.choiceOf(call); c.doubt == "" && c.decls() != nil {
-		site.Name = c.methods[0].decl.Name
 		return q.bind(site, provider.Call, c.decls()...)
 	}
 	return site.Unrelated()

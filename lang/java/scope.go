@@ -168,7 +168,7 @@ func typeParametersOf(n syntax.Node) []*binder.Decl {
 func localIn(outer, child syntax.Node, at int, name string, space binder.Space) *binder.Decl {
 	if space == variables {
 		for _, pattern := range patternsInScope(outer, child) {
-			if pattern.Text() == name && pattern.Start() < at {
+			if pattern.Text() == name && pattern.Start() < at && !child.Contains(pattern) {
 				return declaredAt(pattern)
 			}
 		}

@@ -308,7 +308,8 @@ func (r *reshaping) changeCall(call syntax.Node) {
 	case call.Is("constructor_declaration"):
 		r.Splices = append(r.Splices, insertFirst(call.Field("body"), "super("+change.Added+");"))
 	default:
-		r.Splices = append(r.Splices, insertFirst(bodyOf(call), defaultConstructor(declOf(call), change.Added)))
+		r.doubt(callee, provider.ValueRequired, "this class needs a constructor that passes "+r.plan.Add.Name+" to super")
+		return
 	}
 	r.bringAlong(change.Added, call)
 	var removed []string
@@ -324,12 +325,7 @@ func (r *reshaping) changeCall(call syntax.Node) {
 	r.Calls = append(r.Calls, provider.ChangedCall{Location: callee.Location(), Added: change.Added, Removed: strings.Join(removed, ", ")})
 }
 
-func defaultConstructor(class *binder.Decl, argument string) string {
-	modifier := map[access]string{public: "public ", protected: "protected ", private: "private "}[accessOf(class)]
-	return modifier + class.Name + "() { super(" + argument + "); }"
-}
-
-// insertFirst puts a statement or a member at the start of a block.
+// insertFirst puts a statement at the start of a block.
 func insertFirst(block syntax.Node, text string) provider.Splice {
 	source := sourceOf(block)
 	if !source.EndsLine(block.Start() + 1) {

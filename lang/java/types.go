@@ -8,7 +8,6 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 	"github.com/tenon-refactor/tenon/lang/java/internal/jdk"
-	"github.com/tenon-refactor/tenon/provider"
 )
 
 // Java's own forms. An instance of a generic class with no arguments is raw, and
@@ -300,10 +299,10 @@ func isUnknown(t *binder.Type) bool { return t.Form == binder.Unknown }
 
 // inScope blanks the type variables that mean nothing at a node: those of an outer
 // class, in the type of an inner class's member.
-func (q query) inScope(t *binder.Type, at syntax.Node) *binder.Type {
+func (q query) inScope(t *binder.Type, at syntax.Node, free ...*binder.Decl) *binder.Type {
 	var env binder.Env
 	mentions(t, func(part *binder.Type) bool {
-		if part.Form == binder.Parameter && part.Decl.Kind == provider.TypeParameter && !part.Decl.Scope.Contains(at) {
+		if part.Form == binder.Parameter && !part.Decl.In(free) && !part.Decl.Scope.Contains(at) {
 			env = env.With(part.Decl, binder.UnknownType("the type argument %s of an outer class is not followed", part.Decl.Name))
 		}
 		return false

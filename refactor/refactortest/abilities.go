@@ -65,7 +65,7 @@ func (s survey) checkEditor(ctx context.Context, editor provider.Editor) error {
 		if err != nil {
 			return err
 		}
-		if patch.Objection == nil && !s.removes(patch, symbol.ID.Offset) {
+		if patch.Objection == nil && !s.removes(patch, symbol.ID.Offset) && !slices.Contains(patch.Deletes, symbol.ID.Path) {
 			return fmt.Errorf("removing %+v leaves its name", symbol)
 		}
 	}

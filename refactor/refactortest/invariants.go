@@ -157,18 +157,20 @@ func (s survey) checkName(ctx context.Context, analysis provider.Analysis, symbo
 	return nil
 }
 
-// checkBindings confirms that references bind to declarations of their own name.
+// checkBindings confirms that references bind to declarations of their own name, but
+// for the keyword of a call such as super(…), which means a constructor.
 func checkBindings(surveys []survey) error {
-	declared := map[provider.SymbolID]string{}
+	declared := map[provider.SymbolID]provider.Symbol{}
 	for _, s := range surveys {
 		for _, symbol := range s.symbols {
-			declared[symbol.ID] = symbol.Name
+			declared[symbol.ID] = symbol
 		}
 	}
 	for _, s := range surveys {
 		for _, r := range s.references {
 			for _, id := range r.Symbols {
-				if r.Binding == provider.Bound && id.Offset != provider.WholeFile && declared[id] != r.Name {
+				constructs := r.Role == provider.Call && declared[id].Constructs
+				if r.Binding == provider.Bound && id.Offset != provider.WholeFile && declared[id].Name != r.Name && !constructs {
 					line, column := s.file.Position(r.Start)
 					return fmt.Errorf("%s:%d:%d: %s binds to %+v, which Symbols does not list under that name", s.file.Path(), line, column, r.Name, id)
 				}
