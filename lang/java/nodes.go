@@ -256,7 +256,11 @@ func isAbstract(d *binder.Decl) bool {
 	return has(d, "abstract") || isInterface(ownerOf(d)) && !d.Node.Field("body").Exists() && !has(d, "default") && !has(d, "static")
 }
 
+// mapped and filtered give nil for no items.
 func mapped[T, U any](items []T, f func(T) U) []U {
+	if len(items) == 0 {
+		return nil
+	}
 	results := make([]U, len(items))
 	for i, item := range items {
 		results[i] = f(item)
