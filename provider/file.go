@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"hash/maphash"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -97,19 +98,33 @@ func (f *File) Find(word string) []Span {
 	return spans
 }
 
+// commonBytes are those of source text, the most frequent first.
+const commonBytes = " \netsranilo_cdpuf.m()hg,'\"=b0y:xv1wkTE"
+
+// nextWord goes from one occurrence of the word's rarest byte to the next, which skips
+// more than its first byte would.
 func nextWord(content, word []byte, from int) int {
-	for len(word) > 0 {
-		i := bytes.Index(content[from:], word)
+	rare, rarity := 0, uint(0)
+	for i, b := range word {
+		if own := uint(strings.IndexByte(commonBytes, b)); own > rarity {
+			rare, rarity = i, own
+		}
+	}
+	for start := from; len(word) > 0 && start+len(word) <= len(content); start++ {
+		i := bytes.IndexByte(content[start+rare:len(content)-len(word)+rare+1], word[rare])
 		if i < 0 {
 			break
 		}
-		start, end := from+i, from+i+len(word)
+		start += i
+		end := start + len(word)
+		if content[start] != word[0] || !bytes.Equal(content[start:end], word) {
+			continue
+		}
 		joinedBefore := start > 0 && isWordByte(word[0]) && isWordByte(content[start-1])
 		joinedAfter := end < len(content) && isWordByte(word[len(word)-1]) && isWordByte(content[end])
 		if !joinedBefore && !joinedAfter {
 			return start
 		}
-		from = start + 1
 	}
 	return -1
 }

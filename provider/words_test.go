@@ -1,6 +1,11 @@
 package provider
 
-import "testing"
+import (
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"testing"
+)
 
 func TestSieveAgreesWithTheScan(t *testing.T) {
 	content := []byte("import * as café from './a_b';\r\nclass Größe extends B2 { $x = 1 }\nlast")
@@ -14,5 +19,25 @@ func TestSieveAgreesWithTheScan(t *testing.T) {
 	}
 	if file.sieve.bits.Load() == nil {
 		t.Error("no sieve was made")
+	}
+}
+
+func TestFindAgreesWithARegularExpression(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	text := func(length int) (s string) {
+		for range length {
+			s += string("ezZ_ "[random.IntN(4+length/10%2)])
+		}
+		return s
+	}
+	for range 5000 {
+		content, word := text(10+random.IntN(10)), text(1+random.IntN(3))
+		var wanted []Span
+		for _, m := range regexp.MustCompile(`\b`+word+`\b`).FindAllStringIndex(content, -1) {
+			wanted = append(wanted, Span{m[0], m[1]})
+		}
+		if got := NewFile("a", []byte(content)).Find(word); !slices.Equal(got, wanted) {
+			t.Fatalf("%q in %q: got %v, want %v", word, content, got, wanted)
+		}
 	}
 }

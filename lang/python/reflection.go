@@ -297,13 +297,24 @@ func (q query) reflects(path string, d *binder.Decl, name string) bool {
 				!strings.HasPrefix(after, ".") && (strings.Contains(before, "getattr(") || strings.Contains(before, "vars("))
 		})) > 0
 	}
+	file, err := q.Read(path)
+	if err != nil {
+		return false
+	}
+	reflects, _ := reflecting.Of(file, func() (bool, error) { return computesNames(file), nil }) // it cannot fail
+	return reflects
+}
+
+var reflecting provider.Fact[bool]
+
+func computesNames(file *provider.File) bool {
 	return slices.ContainsFunc(reflectionWords, func(word string) bool {
-		return len(q.hitsIn(path, word, func(_, after string) bool {
+		return lineFilter(func(_, after string) bool {
 			_, name, _ := strings.Cut(after, ",")
 			name, _, _ = strings.Cut(strings.TrimSpace(name), ",")
 			isLiteral := len(name) > 1 && (name[0] == '"' || name[0] == '\'') && !strings.ContainsAny(name, "+%{")
 			return !strings.HasSuffix(word, "attr") || !isLiteral
-		})) > 0
+		}).passesSome(file, word)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -144,15 +145,29 @@ func (r *resolver) declaredGlobally(name string) []*decl {
 			if r.isScript(root) {
 				decls = append(decls, scopes.Of(root).Named(name, binder.AnySpace)...)
 			}
-			for n := range root.Walk(mayHoldGlobalBlock) {
+			for _, n := range globalStatements(root) {
 				if isGlobalBlock(n) {
 					decls = append(decls, scopes.Of(n).Named(name, binder.AnySpace)...)
-				} else if n.Is("export_statement") && n.HasToken("namespace") && n.Child(0).Text() == name {
+				} else if n.Child(0).Text() == name {
 					decls = append(decls, binder.NewDecl(n.Child(0), n, provider.Alias, lexicalSpaces))
 				}
 			}
 		}
 		return decls
+	})
+}
+
+var globalStatementLists syntax.Note[[]node]
+
+// globalStatements returns a file's blocks declare global { ... }, and each export as namespace.
+func globalStatements(root node) []node {
+	return globalStatementLists.Of(root, func() (found []node) {
+		for n := range root.Walk(mayHoldGlobalBlock) {
+			if isGlobalBlock(n) || n.Is("export_statement") && n.HasToken("namespace") {
+				found = append(found, n)
+			}
+		}
+		return found
 	})
 }
 
