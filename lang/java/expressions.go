@@ -37,7 +37,7 @@ func (q query) readsWithoutTarget(call syntax.Node) bool {
 	m := c.methods[0]
 	for i, a := range argumentsAt(call) {
 		if function := q.functionOf(q.ground(m.param(i, true))); isFunction(a.node) && function != nil {
-			if !slices.ContainsFunc(function.params, func(t *binder.Type) bool { return mentions(t, conversion{free: m.free}.isFree) }) {
+			if !a.node.HasToken("new") && !slices.ContainsFunc(function.params, func(t *binder.Type) bool { return mentions(t, conversion{free: m.free}.isFree) }) {
 				continue
 			}
 		}

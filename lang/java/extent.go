@@ -110,6 +110,8 @@ func (a *analysis) Remove(ctx context.Context, request provider.RemoveQuery) (*p
 		case isConstructor(d) && !slices.ContainsFunc(ownMembersOfSpace(ownerOf(d), constructors), func(k *binder.Decl) bool { return !k.In(decls) }) &&
 			!declOf(ownerOf(d)).In(decls) && !q.canLoseConstructors(ownerOf(d)):
 			patch.Objection = objection(provider.Blocked, d.Ident, "%s cannot do with a default constructor", d.Name)
+		case d.Space == methods && isAbstract(d) && annotationOf(ownerOf(d), "FunctionalInterface").Exists() && !declOf(ownerOf(d)).In(decls):
+			patch.Objection = objection(provider.Blocked, d.Ident, "a functional interface cannot do without %s", d.Name)
 		case isTopLevel(d) && !slices.ContainsFunc(scopes.Of(d.Scope).Decls, func(other *binder.Decl) bool { return !other.In(decls) }):
 			patch.Deletes = append(patch.Deletes, d.Node.Path())
 		default:

@@ -132,7 +132,30 @@ func (in *inference) env(final bool) binder.Env {
 			solved[i] = intersect(in.boundsOf(in.free[i]))
 		}
 	}
-	return binder.EnvOf(in.free, solved)
+	env := binder.EnvOf(in.free, solved)
+	for i, a := range env {
+		env[i].Type = in.completed(a, env)
+	}
+	return env
+}
+
+// completed takes the unknown arguments of a solution from the variable's declared bound:
+//
+//	<T, C extends Collection<T>> … toCollection(ArrayList::new) // C is ArrayList<T>
+func (in *inference) completed(a binder.Argument, env binder.Env) *binder.Type {
+	if a.Type.Form != binder.Instance || !slices.ContainsFunc(a.Type.Args, isUnknown) {
+		return a.Type
+	}
+	self := in.selfType(a.Type.Decl.Node)
+	own := in.newInference(typeParametersOf(self.Decl.Node))
+	own.expect(self, in.Substitute(in.boundsOf(a.Param)[0], env))
+	completed := binder.InstanceOf(self.Decl, slices.Clone(a.Type.Args)...)
+	for i, b := range own.bounds[:min(len(own.bounds), len(completed.Args))] {
+		if isUnknown(completed.Args[i]) && b[equal] != nil {
+			completed.Args[i] = b[equal][0]
+		}
+	}
+	return completed
 }
 
 func (in *inference) solve(b bounds) *binder.Type {
@@ -205,11 +228,15 @@ func (q query) inferResult(call syntax.Node, m *method, deep bool) binder.Env {
 	return in.env(standsAlone(call))
 }
 
-// settles reports whether every variable in a type has a bound.
+// settles reports whether every variable in a type has a known solution.
 func (in *inference) settles(t *binder.Type) bool {
 	return !mentions(t, func(part *binder.Type) bool {
 		i := slices.IndexFunc(in.free, part.Decl.Same)
-		return i >= 0 && in.solve(in.bounds[i]) == nil
+		if i < 0 {
+			return false
+		}
+		solved := in.solve(in.bounds[i])
+		return solved == nil || mentions(solved, isUnknown)
 	})
 }
 

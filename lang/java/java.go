@@ -6,6 +6,8 @@
 package java
 
 import (
+	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -91,6 +93,23 @@ func (*rules) NameOf(n syntax.Node) string {
 		return n.Text()
 	}
 	return ""
+}
+
+// Symbols implements [provider.Analysis]. Syntax alone tells a declaration, so it resolves nothing.
+func (a *analysis) Symbols(ctx context.Context, request provider.Query) (symbols []provider.Symbol, err error) {
+	root, err := a.RootOf(ctx, request.Path)
+	within := func(n syntax.Node) bool { return request.Span.IsZero() || request.Span.Overlaps(n.Span()) }
+	for n := range root.Walk(within) {
+		if !isName(n) || !within(n) || request.Name != "" && request.Name != n.Text() {
+			continue
+		}
+		if d := declaredAt(n); d != nil {
+			symbol := a.rules.Describe(nil, d)
+			symbol.ID, symbol.Name, symbol.Kind = d.ID(), d.Name, d.Kind
+			symbols = append(symbols, symbol)
+		}
+	}
+	return symbols, cmp.Or(err, ctx.Err())
 }
 
 func (*rules) Describe(_ *binder.Task, d *binder.Decl) provider.Symbol {

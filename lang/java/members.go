@@ -150,7 +150,7 @@ func (q query) parameterType(parameter syntax.Node) *binder.Type {
 }
 
 func (q query) memberOf(owner *binder.Type, m *method) *method {
-	if m.decl == nil || isStatic(m.decl) || len(owner.Args) == 0 && !isRaw(owner) {
+	if m.decl == nil || isStatic(m.decl) || len(owner.Args) == 0 && owner.Env == nil && !isRaw(owner) {
 		return m
 	}
 	return m.with(func(t *binder.Type) *binder.Type { return q.seenFrom(owner, t) })

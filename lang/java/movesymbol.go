@@ -90,6 +90,9 @@ func (r *relocation) planDestination(decls []*binder.Decl, to string) (fault *pr
 		if d.Kind == provider.Field && hasEffects(d.Node.Field("value")) {
 			r.Effects = append(r.Effects, d.Node.Field("value").Location())
 		}
+		if has(d, "synchronized") || has(d, "native") {
+			r.Hazards = append(r.Hazards, hazardAt(d.Ident, provider.ImplicitProtocol, "its lock or its native code is that of its class"))
+		}
 		span, source := withComments(statementOf(d)), sourceOf(d.Node)
 		if source.EndsLine(span.End) {
 			span.End = source.LineEnd(span.End)
@@ -137,6 +140,9 @@ func (r *relocation) followMember(ctx context.Context, d *binder.Decl, finder pr
 			mark = "::"
 		}
 		arrives := r.isCarried(n) || r.receivingClass().Contains(n)
+		if d.Kind == provider.Field && r.receivingClass().Contains(n) && n.Enclosing("field_declaration", "static_initializer", "enum_constant").Exists() {
+			r.Hazards = append(r.Hazards, hazardAt(n, provider.Unproven, "this initialiser would run before that of %s", d.Name))
+		}
 		switch isSimple := qualifier.Start == qualifier.End; {
 		case use.Role == provider.Declaration, isSimple && arrives:
 			continue

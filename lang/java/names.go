@@ -357,7 +357,11 @@ func (q query) selected(outer meaning, name string, want wanted, at syntax.Node)
 	}
 	if want.types && outer.typ.Form == binder.Instance && (outer.isType || !want.variables) {
 		if d := q.memberType(outer.typ.Decl.Node, name); d != nil {
-			return typeMeaning(d)
+			m := typeMeaning(d)
+			if len(outer.typ.Args) > 0 {
+				m.typ = q.seenFrom(cmp.Or(q.asSuper(outer.typ, declOf(ownerOf(d))), outer.typ), m.typ)
+			}
+			return m
 		}
 	}
 	if open := q.openSuper(outer.typ); open != nil && open.Form == binder.Foreign && !want.variables {

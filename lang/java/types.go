@@ -177,10 +177,10 @@ func (q query) lineage(t *binder.Type) (all []*binder.Type) {
 func (q query) seenFrom(owner, t *binder.Type) *binder.Type {
 	if isRaw(owner) {
 		return q.erase(t)
-	} else if len(owner.Args) == 0 {
+	} else if len(owner.Args) == 0 && owner.Env == nil {
 		return t
 	}
-	env := binder.EnvOf(typeParametersOf(owner.Decl.Node), owner.Args)
+	env := append(binder.EnvOf(typeParametersOf(owner.Decl.Node), owner.Args), owner.Env...)
 	for i, a := range env {
 		// Box<?> holds whatever Box's own parameter is bound to.
 		if isWildcard(a.Type) && a.Param.Node.ChildOfKind("type_bound").Exists() {
@@ -193,7 +193,19 @@ func (q query) seenFrom(owner, t *binder.Type) *binder.Type {
 			}
 		}
 	}
-	return q.Substitute(t, env)
+	return withOuter(q.Substitute(t, env), env)
+}
+
+// withOuter gives an inner class the type arguments of the classes around it, in its Env.
+func withOuter(t *binder.Type, env binder.Env) *binder.Type {
+	if t.Form != binder.Instance || !isMember(t.Decl) || isStatic(t.Decl) || t.Env != nil {
+		return t
+	}
+	inner := *t
+	inner.Env = filtered(env, func(a binder.Argument) bool {
+		return a.Param.Scope != t.Decl.Node && a.Param.Scope.Contains(t.Decl.Node) && !a.Param.Same(a.Type.Decl)
+	})
+	return &inner
 }
 
 func (q query) erasedBounds(parameter *binder.Decl) *binder.Type {
@@ -253,7 +265,7 @@ func (q query) erase(t *binder.Type) *binder.Type {
 		return q.erase(t.Args[0])
 	case t.Form == arrayForm:
 		return arrayOf(q.erase(t.Args[0]))
-	case len(t.Args) > 0:
+	case len(t.Args) > 0, t.Env != nil:
 		return &binder.Type{Form: t.Form, Decl: t.Decl, Text: t.Text}
 	}
 	return t
