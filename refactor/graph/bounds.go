@@ -80,8 +80,9 @@ func (b *bounds) addReference(about nodeID, path string, r provider.Reference) {
 
 func (b *bounds) addFamily(n nodeID, family provider.Family, external string) {
 	for _, h := range family.Hazards {
-		// What registers a route is an edge already.
-		if in := b.ownerAt(h.Location); h.Doubt != provider.ImplicitProtocol || in == noNode || b.nodes[in].label() != labelRoute {
+		// What starts a program or registers a route is known: it is an entry point.
+		in := b.ownerAt(h.Location)
+		if isEntry := b.nodes[n].isLaunched() || in != noNode && b.nodes[in].label() == labelRoute; h.Doubt != provider.ImplicitProtocol || !isEntry {
 			b.add(n, h)
 		}
 	}
@@ -123,7 +124,7 @@ func (b *bounds) examine(ctx context.Context) (err error) {
 	defer survive(&err)
 	for i, id := range b.unexamined {
 		if i == maxExamined || len(b.doubts)+len(b.notes) > 0 {
-			b.note("symbols beyond the target were not all searched for implicit uses; ask about one to see those")
+			b.note("symbols beyond the target were not all searched for implicit uses")
 			return nil
 		}
 		n := b.nodes[id]
@@ -132,7 +133,9 @@ func (b *bounds) examine(ctx context.Context) (err error) {
 			return err
 		}
 		b.addFamily(id, *family, "")
-		b.addStrangers(id, family.Members)
+		if n.label() != labelConstructor {
+			b.addStrangers(id, family.Members)
+		}
 	}
 	return nil
 }
@@ -213,7 +216,7 @@ func (b *bounds) certainty(p *Page) Certainty {
 	}
 	c := Certainty{Epistemic: "exact", Boundaries: b.notes, UncertainCount: len(b.doubts)}
 	if len(b.doubts) > 0 {
-		c.Boundaries = slices.Insert(c.Boundaries, 0, fmt.Sprintf("%d places could not be proven; see uncertainReferences", len(b.doubts)))
+		c.Boundaries = slices.Insert(c.Boundaries, 0, fmt.Sprintf("uncertain references: %d", len(b.doubts)))
 		c.Causes = map[provider.Doubt]int{}
 	}
 	if c.Boundaries != nil {

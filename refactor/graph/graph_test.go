@@ -85,6 +85,20 @@ drain(new Disk());
 	wantIn(t, p.impact(graph.ImpactRequest{Target: named("leaf")}), `"epistemic":"lower-bound"`, `"position":"a.ts:1:18"`)
 }
 
+func TestConstructorsAreNotDispatched(t *testing.T) {
+	p := newProject(t, tree{"a.py": `class Base:
+    def __init__(self): pass
+class One(Base):
+    def __init__(self): super().__init__()
+class Two(Base):
+    def __init__(self): super().__init__()
+def one(): One()
+def two(): Two()
+`})
+	want(t, levels(p.impact(graph.ImpactRequest{Target: named("One.__init__")})), "one")
+	want(t, levels(p.impact(graph.ImpactRequest{Target: named("Base.__init__")})), "One __init__ Two __init__; one two")
+}
+
 func TestTestsAreCountedAndListsArePaged(t *testing.T) {
 	files := tree{"core.py": "def leaf():\n    pass\n", "tests/test_core.py": "from core import leaf\ndef test_leaf():\n    leaf()\n"}
 	for i := range 65 {

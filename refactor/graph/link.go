@@ -115,6 +115,7 @@ func (l *linker) addTies(n nodeID, d *decl) {
 	for _, id := range d.joined {
 		l.resolve(id, 0, func(base nodeID) {
 			switch other := l.nodes[base]; {
+			case d.label == labelConstructor: // a call chooses it by name, never by a value's type
 			case other.decl.container == d.container && (other.survey == l.nodes[n].survey || !l.nodes[other.owner].isTrait()), other.decl.container == "":
 			case l.nodes[other.owner].isTrait():
 				l.pending = append(l.pending, site{n, base, methodImplements, resolved, d.at})

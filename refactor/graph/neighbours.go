@@ -140,7 +140,9 @@ func (v *view) usersOf(ctx context.Context, n nodeID, b *bounds) ([]tie, error) 
 				}
 			})
 		}
-		ties = append(ties, t)
+		if t.reason != inFamily || target.label() != labelConstructor {
+			ties = append(ties, t)
+		}
 	}
 	return ties, nil
 }
