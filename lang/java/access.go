@@ -96,7 +96,7 @@ func (r *relocation) reach(at syntax.Node, d *binder.Decl) {
 	case level == private && r.isCarried(at) == r.isCarried(d.Node):
 	case level == private && !apart:
 		r.widen(d, inPackage)
-	case !apart, packageOf(at) != packageOf(d.Node) && !r.isCarried(at) && !r.isCarried(d.Node):
+	case !apart, level == protected && packageOf(at) != packageOf(d.Node) && !r.isCarried(at) && !r.isCarried(d.Node):
 	case level == protected && !r.isCarried(d.Node) && r.inheritsAt(at, d):
 	default:
 		r.widen(d, public)

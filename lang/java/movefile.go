@@ -105,20 +105,29 @@ func (r *relocation) followPackages() {
 		r.listPackageStrings(pkg)
 	}
 	for _, module := range r.SyntaxOfAll(r.files().byName["module-info"]) {
-		directives := filtered(slices.Collect(module.Walk(nil)), func(n syntax.Node) bool { return n.FieldName() == "package" })
-		for _, name := range directives {
-			to := heirs[dotted(name)]
-			listed := slices.ContainsFunc(directives, func(other syntax.Node) bool {
-				return len(to) == 1 && dotted(other) == to[0] && other.Parent().Kind() == name.Parent().Kind()
-			})
-			switch gone := slices.Contains(emptied, dotted(name)); {
-			case gone && listed:
-				r.Splices = append(r.Splices, sourceOf(name).Delete(name.Parent().Span()))
-			case gone && len(to) == 1:
-				r.replace(name, name.Span(), to[0])
-			case to != nil && !listed:
-				r.Hazards = append(r.Hazards, hazardAt(name, provider.UnresolvedImport, "the module does not do the same for the package that types move to"))
-			}
+		r.followDirectives(module, heirs, emptied)
+	}
+}
+
+// followDirectives makes a module export and open the packages that types move to, where those are new.
+func (r *relocation) followDirectives(module syntax.Node, heirs map[string][]string, emptied []string) {
+	directives := filtered(slices.Collect(module.Walk(nil)), func(n syntax.Node) bool { return n.FieldName() == "package" })
+	for _, name := range directives {
+		to := heirs[dotted(name)]
+		listed := slices.ContainsFunc(directives, func(other syntax.Node) bool {
+			return len(to) == 1 && dotted(other) == to[0] && other.Parent().Kind() == name.Parent().Kind()
+		})
+		switch gone := slices.Contains(emptied, dotted(name)); {
+		case gone && listed:
+			r.Splices = append(r.Splices, sourceOf(name).Delete(name.Parent().Span()))
+		case gone && len(to) == 1:
+			r.replace(name, name.Span(), to[0])
+		case len(to) == 1 && !listed && r.packageUnits(to[0]) == nil:
+			source, directive := sourceOf(name), name.Parent()
+			twin := strings.Replace(directive.Text(), name.Text(), to[0], 1)
+			r.Splices = append(r.Splices, source.Insert(directive.End(), "\n"+source.Indent(directive.Start())+twin))
+		case to != nil && !listed:
+			r.Hazards = append(r.Hazards, hazardAt(name, provider.UnresolvedImport, "the module does not do the same for the package that types move to"))
 		}
 	}
 }

@@ -156,6 +156,12 @@ func (r *relocation) followType(ctx context.Context, d *binder.Decl, finder prov
 		return err
 	}
 	pkg, name := splitName(qualified)
+	for _, use := range usage.Uncertain {
+		// A string that is the simple name alone is as right as it was.
+		if literal := r.Syntax(use.Path).At(use.Start).Parent(); literal.Text() == `"`+name+`"` && !isConcatenated(literal) && packageOf(d.Node) != "" {
+			r.Accounted = append(r.Accounted, use.Location())
+		}
+	}
 	for _, use := range usage.Bound {
 		n := r.Syntax(use.Path).At(use.Start)
 		qualifier, line := qualifierSpan(n, use.Span), wholeName(n).Parent()

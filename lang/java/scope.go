@@ -34,7 +34,7 @@ func opensScope(n syntax.Node) bool {
 }
 
 func add(s *binder.Scope, name, node syntax.Node, kind provider.Kind, space binder.Space) {
-	if isName(name) {
+	if isName(name) && name.Text() != "" { // the parser makes up an empty name for a missing one
 		d := s.Add(binder.NewDecl(name, node, kind, space))
 		if !isBody(s.Node) && !s.Node.Is("program") && kind != provider.TypeParameter {
 			d.From = name.Start()
