@@ -35,6 +35,11 @@ var (
 	}
 	javaPlants = []plant{{`(?m)^import .*;\r?\n`, "${0}import org.example.NAME;\n"}}
 	goPlants   = []plant{
+	}
+	cppPlants = []plant{
+		{`(?m)^#\s*include [<"].*\n`, "${0}using std::NAME;\n"},
+	}
+	goPlants = []plant{
 		{`(?m)^import \(\n`, "${0}\tNAME \"container/ring\"\n"},
 		{`(?m)^import [("]`, "import NAME \"container/ring\"\n$0"},
 	}

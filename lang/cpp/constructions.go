@@ -46,7 +46,7 @@ func (c *signatureChange) adaptConstructions() {
 
 // isParameterType reports whether a function takes or returns a class, so that a value could convert to it unseen.
 func (q query) isParameterType(class *decl) bool {
-	return slices.ContainsFunc(unitsWith(q.holding(class.name), class.name), func(u *unit) bool {
+	return slices.ContainsFunc(unitsWith(q.holding(class.name), ""), func(u *unit) bool {
 		return slices.ContainsFunc(u.Items, func(item pp.Item) bool {
 			if item.Text != class.name {
 				return false

@@ -202,7 +202,7 @@ func (q query) membersOutside(class *decl) (outside []*decl) {
 		return nil
 	}
 	path := q.pathOf(class) + "::" + class.name
-	for _, u := range unitsWith(q.holding(class.name), class.name) {
+	for _, u := range unitsWith(q.holding(class.name), "") {
 		for _, decls := range u.byName {
 			outside = append(outside, filter(decls, func(d *decl) bool {
 				return d.has(qualified) && !d.has(friend) && u.source.Meets(class.u.source.File) && isWithin(q.pathOf(d), path)

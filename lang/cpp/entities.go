@@ -92,7 +92,9 @@ func (query) isTypedefOfTag(d *decl) bool {
 
 // redeclares reports whether two declarations are of one thing, if they are linked.
 func (q query) redeclares(a, b *decl) bool {
-	if b.has(imported) || b.has(local) && !b.isLinked() || !q.sharesSpace(a, b) || q.pathOf(a) != q.pathOf(b) {
+	if a == b {
+		return true
+	} else if b.has(imported) || b.has(local) && !b.isLinked() || !q.sharesSpace(a, b) || q.pathOf(a) != q.pathOf(b) {
 		return false
 	}
 	if !a.isFunction() || !b.isFunction() || a.has(cLinkage) && b.has(cLinkage) && !a.isMember() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"slices"
+	"strings"
 	"sync"
 
 	cgrammar "github.com/tree-sitter/tree-sitter-c/bindings/go"
@@ -83,8 +84,22 @@ func (p *project) source(path string) *source {
 }
 
 func (p *project) expand(s *source) (outputs []*pp.Output) {
+	// After the last #include, a name that the file leaves alone means the same everywhere.
+	settled, lastInclude := map[string][]*pp.Macro{}, -1
+	if len(s.Edges) > 0 {
+		lastInclude = s.Edges[len(s.Edges)-1].Start
+	}
+	definitions := func(name string, at int) []*pp.Macro {
+		macros, known := settled[name]
+		if !known || at < lastInclude {
+			if macros = p.macrosAt(s, name, at); at > lastInclude && (p.macros[name] == nil || !s.Controls(name)) {
+				settled[name] = macros
+			}
+		}
+		return macros
+	}
 	for view := range s.Views() {
-		outputs = append(outputs, pp.Expand(s.File.File, view, s.IsC(), func(name string, at int) []*pp.Macro { return p.macrosAt(s, name, at) }))
+		outputs = append(outputs, pp.Expand(s.File.File, view, s.IsC(), definitions))
 	}
 	return outputs
 }
@@ -197,10 +212,10 @@ func (q query) usersOf(m *pp.Macro) []*source {
 	})
 }
 
-// unitsWith returns the units of the sources whose output has a word, if one is given.
+// unitsWith returns the units of the sources whose output may declare a word, if one is given.
 func unitsWith(sources []*source, word string) []*unit {
 	return slices.Concat(parallel.Map(sources, func(s *source) []*unit {
-		if slices.ContainsFunc(s.outputs(), func(o *pp.Output) bool { return word == "" || o.Words[word] }) {
+		if slices.ContainsFunc(s.outputs(), func(o *pp.Output) bool { return word == "" || o.Declarable[word] }) {
 			return s.units()
 		}
 		return nil
@@ -210,9 +225,9 @@ func unitsWith(sources []*source, word string) []*unit {
 // everywhere returns the repository's declarations of a name, apart from macros.
 func (q query) everywhere(name string) []*decl {
 	return q.namesakes.Get(q.Task, name, nil, func() (decls []*decl) {
-		sources := q.holding(name)
+		sources := filter(q.holding(name), func(s *source) bool { return s.mayDeclare(name) })
 		for _, m := range q.project().spelling()[name] {
-			if mayDeclare(m, name) {
+			if q.project().mayDeclare(m, name) {
 				sources = union(sources, q.usersOf(m)...)
 			}
 		}
@@ -223,12 +238,38 @@ func (q query) everywhere(name string) []*decl {
 	})
 }
 
-var usesOfName = pp.Set("( -> . = ! [ ? + - == != && || return sizeof")
+// mayDeclare reports whether the file's code spells a name other than in plain uses.
+func (s *source) mayDeclare(name string) bool {
+	code := s.Code()
+	for i := range code {
+		if code[i].Text == name && (i == 0 || i+1 == len(code) || !pp.IsUse(code[i-1].Text, code[i+1].Text)) {
+			return true
+		}
+	}
+	return false
+}
 
-// mayDeclare reports whether a macro spells a name where it could be declared.
-func mayDeclare(m *pp.Macro, name string) bool {
+var (
+	beforeUse         = pp.Set("return sizeof case else goto new throw")
+	beforeDeclaration = pp.Set("* & > :: } ~")
+)
+
+// mayDeclare reports whether a macro spells a name where it could be declared, or hands it to another macro as in X(red) X(green).
+func (p *project) mayDeclare(m *pp.Macro, name string) bool {
+	depth, callee := 0, ""
 	for i, t := range m.Body {
-		if t.Text == name && (i == 0 || !usesOfName[m.Body[i-1].Text]) {
+		before, after := m.Body[max(i-1, 0)], m.Body[min(i+1, len(m.Body)-1)]
+		switch {
+		case t.Text == "(":
+			if depth++; depth == 1 {
+				callee = before.Text
+			}
+		case t.Text == ")":
+			depth--
+		case t.Text != name, after != t && (after.Text == "*" || after.Text == "->" || after.Text == "." || after.Kind == pp.Word && p.macros[after.Text] == nil):
+		case i > 0 && (before.Kind == pp.Word && !beforeUse[before.Text] || beforeDeclaration[before.Text]),
+			depth == 0 && (i == 0 || strings.Contains(",;{:", before.Text)) && (after.Text != "(" || i == 0 && len(m.Body) > 1 && m.Body[len(m.Body)-1].Text != ")"),
+			depth == 1 && (m.Parameter(callee) >= 0 || p.macros[callee] != nil) && strings.Contains("(,", before.Text) && strings.Contains(",)", after.Text):
 			return true
 		}
 	}

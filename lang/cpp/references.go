@@ -165,7 +165,7 @@ func (a *analysis) Symbols(ctx context.Context, request provider.Query) (symbols
 	if err != nil {
 		return nil, err
 	}
-	words := filter(s.wordsOf(request), s.mayDeclare)
+	words := filter(s.wordsOf(request), func(word pp.Token) bool { return a.project().isCandidate(s, word) })
 	for i, m := range a.meanings(ctx, s, words) {
 		if m.declares != nil || m.defines != nil {
 			symbols = append(symbols, a.query(ctx).describe(s, words[i], m))
@@ -174,10 +174,10 @@ func (a *analysis) Symbols(ctx context.Context, request provider.Query) (symbols
 	return symbols, ctx.Err()
 }
 
-// mayDeclare is a quick test that spares resolving the uses.
-func (s *source) mayDeclare(word pp.Token) bool {
+// isCandidate is a quick test for a declaration, which spares resolving the uses.
+func (p *project) isCandidate(s *source, word pp.Token) bool {
 	if d := s.DirectiveAt(word.Start); d != nil {
-		return d.Macro != nil && (word.Start < d.Macro.BodyStart() || mayDeclare(d.Macro, word.Text))
+		return d.Macro != nil && (word.Start < d.Macro.BodyStart() || p.mayDeclare(d.Macro, word.Text))
 	}
 	return slices.ContainsFunc(s.units(), func(u *unit) bool {
 		return slices.ContainsFunc(u.From(pp.Origin{File: s.File.File, Start: word.Start}), func(i int32) bool { return declAt(u.nodeAt(u.Items[i])) != nil })

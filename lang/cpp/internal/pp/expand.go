@@ -32,14 +32,15 @@ type Item struct {
 	// Offset is its place in the output.
 	Offset int
 	Kind   Kind
-	// Written is true for what a macro gives, and Pasted for what its ## makes.
-	Written, Pasted bool
+	// Written is true for what a macro gives.
+	Written bool
 	// InAside is true for an item that is read apart from the code around it.
 	InAside bool
 
-	startsLine bool
-	active     *activeMacro
-	inner      *[]Item
+	// isPlain is true for a word that is known not to be a macro.
+	isPlain, startsLine bool
+	active              *activeMacro
+	inner               *[]Item
 }
 
 // An activeMacro is one that must not expand again in its own output.
@@ -63,6 +64,8 @@ type Event struct {
 	Call provider.Span
 	// Macros are the definitions that an invoked word may mean.
 	Macros []*Macro
+
+	word Origin
 }
 
 // An EventKind is what is done.
@@ -82,7 +85,9 @@ type Definitions func(name string, at int) []*Macro
 
 type expander struct {
 	*Output
-	definitions    Definitions
+	definitions Definitions
+	// stack holds the output of the expansions in progress.
+	stack          []Item
 	written, depth int
 	inAside        bool
 }
@@ -90,7 +95,7 @@ type expander struct {
 // Expand preprocesses one view of a file. In the first, each macro that the file
 // defines is also expanded once by itself, at the end.
 func Expand(f *File, view int, isC bool, definitions Definitions) *Output {
-	e := &expander{Output: &Output{events: map[Origin][]Event{}, IsC: isC}, definitions: definitions}
+	e := &expander{Output: &Output{IsC: isC}, definitions: definitions}
 	hidden := f.Views()[view]
 	items := make([]Item, 0, len(f.Code()))
 	for _, t := range f.Code() {
@@ -115,46 +120,97 @@ func Expand(f *File, view int, isC bool, definitions Definitions) *Output {
 }
 
 func (m *Macro) spellsNames() bool {
-	return slices.ContainsFunc(m.Body, func(t Token) bool { return t.Kind == Word && !cKeywords[t.Text] && m.Parameter(t.Text) < 0 })
+	return slices.ContainsFunc(m.Body, func(t Token) bool {
+		return t.Kind == Word && !cKeywords[t.Text] && !strings.HasPrefix(t.Text, "__builtin") && m.Parameter(t.Text) < 0
+	})
 }
 
 func (e *expander) note(item Item, event Event) {
 	if item.File != nil && item.Kind == Word {
-		event.Call = item.Call
-		e.events[item.Origin] = append(e.events[item.Origin], event)
+		event.Call, event.word = item.Call, item.Origin
+		e.events = append(e.events, event)
 	}
 }
 
-func (e *expander) expand(input []Item) []Item {
-	if e.depth++; e.depth > maxNesting {
-		e.Overflowed = true
-	}
-	defer func() { e.depth-- }()
-	output, pending := make([]Item, 0, len(input)), slices.Clone(input)
-	slices.Reverse(pending)
-	for len(pending) > 0 {
-		item := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		replacement, used := e.replace(item, pending)
-		if used < 0 {
-			output = append(output, item)
-			continue
+// A queue is the items that are still to be read, as runs with the next one last.
+type queue [][]Item
+
+func (q *queue) peek() *Item {
+	for len(*q) > 0 {
+		if top := (*q)[len(*q)-1]; len(top) > 0 {
+			return &top[0]
 		}
-		slices.Reverse(replacement)
-		pending = append(pending[:len(pending)-used], replacement...)
+		*q = (*q)[:len(*q)-1]
 	}
+	return nil
+}
+
+// take removes items from the run that peek has found.
+func (q *queue) take(count int) []Item {
+	top := &(*q)[len(*q)-1]
+	taken := (*top)[:count:count]
+	*top = (*top)[count:]
+	return taken
+}
+
+// bracketed removes a list with its brackets, or nothing if it is not closed.
+func (q *queue) bracketed() []Item {
+	depth := 0
+	for run := len(*q) - 1; run >= 0; run-- {
+		for i := range (*q)[run] {
+			if text := (*q)[run][i].Text; text == "(" {
+				depth++
+			} else if text == ")" {
+				depth--
+			}
+			if depth > 0 {
+				continue
+			} else if run == len(*q)-1 {
+				return q.take(i + 1)
+			}
+			runs := slices.Clone((*q)[run+1:])
+			slices.Reverse(runs)
+			*q = (*q)[:run+1]
+			return append(slices.Concat(runs...), q.take(i+1)...)
+		}
+	}
+	return nil
+}
+
+// expand returns the input with its macros replaced. It changes only the marks of the input.
+func (e *expander) expand(input []Item) []Item {
+	first := 0
+	for first < len(input) && !e.mayExpand(&input[first]) {
+		first++
+	}
+	if e.Overflowed = e.Overflowed || e.depth > maxNesting; first == len(input) {
+		return input
+	}
+	e.depth++
+	start, pending := len(e.stack), queue{input}
+	for item := pending.peek(); item != nil; item = pending.peek() {
+		if pending.take(1); !e.mayExpand(item) || !e.replace(*item, &pending) {
+			e.stack = append(e.stack, *item)
+		}
+	}
+	output := slices.Clone(e.stack[start:])
+	e.stack, e.depth = e.stack[:start], e.depth-1
 	return output
 }
 
-// replace expands a word, given the reversed items after it. It returns how many of
-// those it used, or -1 if the word stays.
-func (e *expander) replace(name Item, pending []Item) (replacement []Item, used int) {
-	if name.Kind != Word || e.Overflowed {
-		return nil, -1
+func (e *expander) mayExpand(item *Item) bool {
+	if item.Kind == Word && !item.isPlain {
+		item.isPlain = len(e.macrosFor(item, true)) == 0
 	}
-	macros := e.macrosFor(name, len(pending) > 0 && pending[len(pending)-1].Text == "(")
+	return item.Kind == Word && !item.isPlain && !e.Overflowed
+}
+
+// replace puts what a macro writes before the pending items, or reports that the word stays.
+func (e *expander) replace(name Item, pending *queue) bool {
+	next := pending.peek()
+	macros := e.macrosFor(&name, next != nil && next.Text == "(")
 	if len(macros) == 0 {
-		return nil, -1
+		return false
 	}
 	chosen := macros[0]
 	for _, m := range macros[1:] {
@@ -164,29 +220,45 @@ func (e *expander) replace(name Item, pending []Item) (replacement []Item, used 
 	}
 	var arguments [][]Item
 	if chosen.TakesArguments {
-		if arguments, used = splitArguments(pending); used == 0 {
-			return nil, -1
+		list := pending.bracketed()
+		if list == nil {
+			return false
 		}
-		name.Call.End = max(name.Call.End, pending[len(pending)-used].Call.End)
+		arguments, name.Call.End = splitArguments(list), max(name.Call.End, list[len(list)-1].Call.End)
 	}
 	if e.note(name, Event{Kind: Invoked, Macros: macros}); len(macros) == 1 && chosen.isOptionalAlias() {
-		return nil, -1
+		return false
 	}
-	for _, other := range macros {
-		if other != chosen && other.spellsNames() {
-			replacement = append(replacement, e.aside(name, func() []Item { return e.substitute(other, name, arguments) })...)
-		}
-	}
-	replacement = append(replacement, e.substitute(chosen, name, arguments)...)
+	replacement := e.substitute(chosen, name, arguments)
 	if len(replacement) > 0 {
 		replacement[0].startsLine = name.startsLine
 	}
+	*pending = append(*pending, replacement)
+	for _, other := range macros {
+		if other != chosen && !e.inAside && other.spellsNames() {
+			*pending = append(*pending, e.aside(name, func() []Item { return e.substitute(other, name, other.telling(arguments)) }))
+		}
+	}
 	e.written += len(replacement) + 1
 	e.Overflowed = e.Overflowed || e.written > maxWritten
-	return replacement, used
+	return true
 }
 
-func (e *expander) macrosFor(name Item, isCall bool) []*Macro {
+// telling leaves out the long arguments of a macro whose own words cannot depend on them.
+func (m *Macro) telling(arguments [][]Item) [][]Item {
+	if slices.ContainsFunc(m.Body, func(t Token) bool { return t.Text == "." || t.Text == "->" || t.Text == "##" }) {
+		return arguments
+	}
+	arguments = slices.Clone(arguments)
+	for i, argument := range arguments {
+		if len(argument) > 3 {
+			arguments[i] = []Item{{Text: Unknown, Kind: Word}}
+		}
+	}
+	return arguments
+}
+
+func (e *expander) macrosFor(name *Item, isCall bool) []*Macro {
 	macros := e.definitions(name.Text, name.Call.Start)
 	if len(macros) == 0 {
 		macros = wellKnown()[name.Text]
@@ -226,26 +298,21 @@ func (m *Macro) isOptionalAlias() bool {
 		!m.Branch.Excludes(m.Ident.Text) && !IsMacroLike(m.Ident.Text)
 }
 
-// splitArguments reads a bracketed list from the end of reversed items. It uses none if that is not closed.
-func splitArguments(pending []Item) (arguments [][]Item, used int) {
-	depth := 0
-	for i := len(pending) - 1; i >= 0; i-- {
-		item := pending[i]
-		if item.Text == "(" {
+// splitArguments splits a bracketed list at its commas.
+func splitArguments(list []Item) (arguments [][]Item) {
+	depth, start := 0, 1
+	for i := range list {
+		text := list[i].Text
+		if text == "(" {
 			depth++
-		} else if item.Text == ")" {
+		} else if text == ")" {
 			depth--
 		}
-		switch {
-		case depth == 0:
-			return arguments, len(pending) - i
-		case depth == 1 && (item.Text == "," || item.Text == "("):
-			arguments = append(arguments, nil)
-		default:
-			arguments[len(arguments)-1] = append(arguments[len(arguments)-1], item)
+		if depth == 0 || depth == 1 && text == "," {
+			arguments, start = append(arguments, list[start:i:i]), i+1
 		}
 	}
-	return nil, 0
+	return arguments
 }
 
 func (e *expander) aside(at Item, items func() []Item) []Item {
@@ -274,7 +341,7 @@ func (m *Macro) fit(arguments [][]Item) [][]Item {
 func (e *expander) substitute(m *Macro, name Item, arguments [][]Item) (output []Item) {
 	arguments = m.fit(arguments)
 	expanded, used := make([][]Item, len(arguments)), make([]bool, len(arguments))
-	body, lastSize := m.bodyFor(arguments), 0
+	body, lastSize, start := m.bodyFor(arguments), 0, len(e.stack)
 	for i, t := range body {
 		before, after := textAt(body, i-1), textAt(body, i+1)
 		piece := []Item{{Text: t.Text, Origin: Origin{m.File, t.Start}, Kind: t.Kind, Call: name.Call}}
@@ -293,11 +360,12 @@ func (e *expander) substitute(m *Macro, name Item, arguments [][]Item) (output [
 			piece, used[p] = expanded[p], true
 		}
 		if before == "##" && lastSize > 0 {
-			output, lastSize = e.paste(output, piece), 1
+			e.stack, lastSize = e.paste(m, e.stack, piece), 1
 		} else {
-			output, lastSize = append(output, piece...), len(piece)
+			e.stack, lastSize = append(e.stack, piece...), len(piece)
 		}
 	}
+	output, e.stack = slices.Clone(e.stack[start:]), e.stack[:start]
 	for i, argument := range arguments {
 		if !used[i] && len(argument) > 0 {
 			output = append(e.aside(name, func() []Item { return argument }), output...)
@@ -346,20 +414,24 @@ func (e *expander) quote(name Item, argument []Item) []Item {
 	return []Item{{Text: `""`, Kind: String, Call: name.Call}}
 }
 
-func (e *expander) paste(output, piece []Item) []Item {
+func (e *expander) paste(m *Macro, output, piece []Item) []Item {
 	left := &output[len(output)-1]
 	switch {
 	case len(piece) == 0 && left.Text == ",":
-		return output[:len(output)-1]
+		*left = Item{Kind: aside, inner: new([]Item)}
+		return output
 	case len(piece) == 0 || left.Text == "," || left.Kind == aside || piece[0].Kind == aside:
 		return append(output, piece...)
 	}
-	e.note(*left, Event{Kind: Joined})
-	e.note(piece[0], Event{Kind: Joined})
+	kind := Joined
+	if m.File.Path() == "" {
+		kind = Ignored // a test's own name is used by nothing
+	}
+	e.note(*left, Event{Kind: kind})
+	e.note(piece[0], Event{Kind: kind})
 	text := left.Text + piece[0].Text
-	kind, _ := measure(text)
-	*left = Item{Text: text, Kind: kind, Pasted: true, Call: left.Call}
-	if kind == Word {
+	*left = Item{Text: text, Call: left.Call}
+	if left.Kind, _ = measure(text); left.Kind == Word {
 		e.Formed = append(e.Formed, *left)
 	}
 	return append(output, piece[1:]...)

@@ -234,6 +234,11 @@ func (f *File) ClearedAt(name string, at int) int {
 	return cleared
 }
 
+// Controls reports whether a directive of the file defines, undefines or tests a name.
+func (f *File) Controls(name string) bool {
+	return f.undefines[name] != nil || f.without[name] != nil || slices.ContainsFunc(f.Macros, func(m *Macro) bool { return m.Ident.Text == name })
+}
+
 // DirectiveAt returns the directive around an offset, or nil.
 func (f *File) DirectiveAt(offset int) *Directive {
 	i, _ := slices.BinarySearchFunc(f.Directives, offset+1, func(d *Directive, at int) int { return d.End - at })
@@ -262,13 +267,14 @@ func (m *Macro) MayForm(name string) bool {
 		if m.Body[i+1].Text != "##" {
 			continue
 		}
-		fits := true
-		for ; ; i += 2 {
-			fits = fits && (m.Parameter(m.Body[i].Text) >= 0 || strings.Contains(name, m.Body[i].Text))
-			if i+2 >= len(m.Body) || m.Body[i+1].Text != "##" {
-				break
-			}
+		holds := func(test func(string, string) bool) bool {
+			return m.Parameter(m.Body[i].Text) >= 0 || test(name, m.Body[i].Text)
 		}
+		fits := holds(strings.HasPrefix)
+		for ; i+2 < len(m.Body) && m.Body[i+1].Text == "##"; i += 2 {
+			fits = fits && holds(strings.Contains)
+		}
+		fits = fits && holds(strings.HasSuffix)
 		if fits {
 			return true
 		}

@@ -12,8 +12,8 @@ import (
 type Output struct {
 	Text  []byte
 	Items []Item
-	// Words holds every word of the text.
-	Words map[string]bool
+	// Declarable holds the words that stand somewhere as a declared name could.
+	Declarable map[string]bool
 	// Formed are the words that ## made.
 	Formed []Item
 	IsC    bool
@@ -22,16 +22,27 @@ type Output struct {
 	// Overflowed is true where macros wrote too much, and some were left as they are.
 	Overflowed bool
 
-	events   map[Origin][]Event
-	index    sync.Once
-	byOrigin map[Origin][]int32
+	events      []Event
+	indexEvents sync.Once
+	eventsOf    map[Origin][]Event
+	index       sync.Once
+	byOrigin    map[Origin][]int32
 }
 
 func (o *Output) write(items []Item) {
-	o.Words, o.Items, o.Text = map[string]bool{}, make([]Item, 0, len(items)), make([]byte, 0, 4*len(items))
+	count := len(items)
+	for i := range items {
+		if items[i].Kind == aside {
+			count += len(*items[i].inner)
+		}
+	}
+	o.Declarable, o.Items, o.Text = map[string]bool{}, make([]Item, 0, count), make([]byte, 0, 5*count)
 	for _, item := range items {
 		if item.Kind != aside {
 			o.put(item)
+			continue
+		}
+		if len(*item.inner) == 0 {
 			continue
 		}
 		o.Text = append(o.Text, " /* "...)
@@ -45,9 +56,9 @@ func (o *Output) write(items []Item) {
 }
 
 func (o *Output) put(item Item) {
-	var last Item
+	last := &Item{}
 	if len(o.Items) > 0 {
-		last = o.Items[len(o.Items)-1]
+		last = &o.Items[len(o.Items)-1]
 	}
 	// A literal's suffix must touch it, and the grammar takes no space in operator[].
 	isSuffix := last.Kind == String && item.Kind == Word && last.File == item.File && last.Start+len(last.Text) == item.Start
@@ -55,9 +66,11 @@ func (o *Output) put(item Item) {
 		o.Text = append(o.Text, ' ')
 	}
 	text := item.Text
+	if count := len(o.Items); last.Kind == Word && (count < 2 || !IsUse(o.Items[count-2].Text, text)) || last.Text == "operator" {
+		o.Declarable[last.Text] = true
+	}
 	switch {
 	case item.Kind == Word:
-		o.Words[text] = true
 		o.HasDirective = o.HasDirective || text == "namespace" && last.Text == "using"
 	case item.Kind == String && text != `"C"`, item.Kind == Comment:
 		text = `""`
@@ -70,8 +83,29 @@ func (o *Output) put(item Item) {
 	o.Items, o.Text = append(o.Items, item), append(o.Text, text...)
 }
 
+// IsUse reports whether a word between two tokens is sure not to be declared there.
+func IsUse(before, after string) bool {
+	switch before {
+	case ".", "->", "=", "!", "return", "==", "!=", "?", "[", "+", "-", "||", "|", "<<", "case":
+		return true
+	}
+	switch after {
+	case "*", "&", "->", ".", "==", "!=", "+", "-", "?", "]":
+		return true
+	}
+	return false
+}
+
 // Events returns what the preprocessor did with the word that is spelt at a place.
-func (o *Output) Events(at Origin) []Event { return o.events[at] }
+func (o *Output) Events(at Origin) []Event {
+	o.indexEvents.Do(func() {
+		o.eventsOf = map[Origin][]Event{}
+		for _, event := range o.events {
+			o.eventsOf[event.word] = append(o.eventsOf[event.word], event)
+		}
+	})
+	return o.eventsOf[at]
+}
 
 // From returns the positions in Items of the word that is spelt at a place.
 func (o *Output) From(at Origin) []int32 {

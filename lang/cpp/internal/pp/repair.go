@@ -79,12 +79,15 @@ func (c cursor) match(distance int) int {
 // repair respells what the grammars lack, and takes out attributes and the macros from
 // outside the repository that stand where no name can. Names in those are still read, as asides.
 func (e *expander) repair(items []Item) []Item {
-	code, asides := make([]Item, 0, len(items)), map[int][]Item{}
-	for _, item := range items {
-		if item.Kind == aside {
-			asides[len(code)] = append(asides[len(code)], item)
-		} else {
-			code = append(code, item)
+	code, asides := items, []Item(nil)
+	if slices.ContainsFunc(items, isAside) {
+		code = make([]Item, 0, len(items))
+		for _, item := range items {
+			if item.Offset = len(code); item.Kind == aside {
+				asides = append(asides, item)
+			} else {
+				code = append(code, item)
+			}
 		}
 	}
 	output := make([]Item, 0, len(items))
@@ -93,16 +96,18 @@ func (e *expander) repair(items []Item) []Item {
 		if size == 0 {
 			replacement, size = e.respell(c)
 		}
-		for i := c.at; len(asides) > 0 && i < c.at+max(size, 1); i++ {
-			output = append(output, asides[i]...)
+		for ; len(asides) > 0 && asides[0].Offset < c.at+max(size, 1); asides = asides[1:] {
+			output = append(output, asides[0])
 		}
 		if size == 0 {
 			replacement, size = code[c.at:c.at+1], 1
 		}
 		output, c.at = append(output, replacement...), c.at+size
 	}
-	return append(output, asides[len(code)]...)
+	return append(output, asides...)
 }
+
+func isAside(item Item) bool { return item.Kind == aside }
 
 func asideOf(items []Item) []Item {
 	return []Item{{Kind: aside, Call: items[0].Call, inner: &items}}
@@ -124,19 +129,19 @@ func (e *expander) undecorate(c cursor, output []Item) (replacement []Item, size
 	item := &c.items[c.at]
 	if item.Text == "[" && c.text(1) == "[" && c.match(0) > 0 && c.match(0) == c.match(1)+1 {
 		return e.attribute(c.next(c.match(0) + 1)), c.match(0) + 1
-	} else if item.Kind != Word || !IsMacroLike(item.Text) && !strings.Contains(item.Text, "each") {
+	} else if item.Kind != Word || !IsMacroLike(item.Text) && !strings.Contains(item.Text, "each") && !strings.HasPrefix(item.Text, "PRI") {
 		return nil, 0
 	}
 	if size = 1; c.text(1) == "(" {
 		size += c.match(1)
 	}
-	before := slices.DeleteFunc(slices.Clone(output[max(len(output)-8, 0):]), func(item Item) bool { return item.Kind == aside })
+	before := slices.DeleteFunc(slices.Clone(output[max(len(output)-8, 0):]), isAside)
 	switch kept := (cursor{before, len(before), c.isC}); {
 	case attributes[item.Text] && size > 1:
 		return e.attribute(c.next(size)), size
 	case size > 1 && strings.Contains(";{})", c.text(-1)) && c.text(size) == "{" && loopingMacro.MatchString(item.Text):
 		replacement, size = c.made("while"), 1
-	case !IsMacroLike(item.Text) || !c.isDecoration(kept, size):
+	case strings.Contains(item.Text, "each") || !c.isDecoration(kept, size):
 		return nil, 0
 	case size > 3:
 		replacement = asideOf(c.next(size)[1:])
