@@ -17,6 +17,9 @@ type construction struct {
 	at, arguments syntax.Node
 }
 
+// forwarded is what a library makes from arguments that it passes on in a way that is not described.
+var forwarded = &typ{}
+
 var makers = pp.Set("make_unique make_shared make_optional")
 
 // adaptConstructions changes the places that run the constructor, most of which do not spell its name.
@@ -44,6 +47,14 @@ func (c *signatureChange) adaptConstructions() {
 	}
 }
 
+func (q query) isTemplateArgument(class *decl) bool {
+	return slices.ContainsFunc(unitsWith(q.holding(class.name), ""), func(u *unit) bool {
+		return slices.ContainsFunc(u.Items, func(item pp.Item) bool {
+			return item.Text == class.name && u.nodeAt(item).Enclosing("template_argument_list").Exists()
+		})
+	})
+}
+
 // isParameterType reports whether a function takes or returns a class, so that a value could convert to it unseen.
 func (q query) isParameterType(class *decl) bool {
 	return slices.ContainsFunc(unitsWith(q.holding(class.name), ""), func(u *unit) bool {
@@ -60,6 +71,10 @@ func (q query) isParameterType(class *decl) bool {
 }
 
 func (c *signatureChange) adaptConstruction(q query, site construction, owner *decl) {
+	if site.made != nil && site.arguments.Exists() && (site.made.form == parameter || site.made == forwarded) &&
+		(site.made == forwarded || q.takes(c.decls, site.arguments)) && site.arguments.Child(0).Exists() && q.isTemplateArgument(owner) {
+		c.list(locate(site.at), provider.Unproven, "a template makes an object here, which may be of this class")
+	}
 	if site.made == nil || site.made.form != class || !q.sameClass(site.made.decl, owner) {
 		return
 	}
@@ -74,7 +89,7 @@ func (c *signatureChange) adaptConstruction(q query, site construction, owner *d
 			return
 		}
 	}
-	best := q.best(q.overloadsOf(q.constructorsOf(site.made, unitOf(site.at))), arguments, unknownType, site.made, site.at)
+	best := q.best(q.overloadsOf(q.constructorsOf(site.made, unitOf(site.at))), arguments, unknownType, site.made, site.arguments)
 	switch {
 	case !slices.ContainsFunc(best, func(o *overload) bool { return among(c.decls)(o.decls[0]) }):
 	case len(best) > 1:
@@ -136,8 +151,13 @@ func (q query) madeByCall(call syntax.Node) *typ {
 		return q.typeNamed(templateArguments(name).Child(0))
 	case strings.HasPrefix(name.Text(), "emplace") && callee.Is("field_expression"):
 		if container := q.receiver(callee); container.form == class && !container.decl.isOurs() && len(container.args) > 0 && (name.Text() != "emplace" || container.decl.name != "vector") {
-			return container.args[0]
+			if len(container.args) == 1 || !strings.Contains(container.decl.name, "map") {
+				return container.args[0]
+			}
 		}
+		return forwarded
+	case name.Text() == "try_emplace", name.Text() == "construct_at", name.Text() == "allocate_shared":
+		return forwarded
 	}
 	return q.namesType(callee)
 }

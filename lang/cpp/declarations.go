@@ -172,7 +172,7 @@ func (c collector) add(ident, node syntax.Node, kind provider.Kind) *decl {
 func holderOf(n syntax.Node) syntax.Node {
 	for outer := range n.Ancestors() {
 		switch outer.Kind() {
-		case "compound_statement", "for_statement", "for_range_loop", "holdsstatement", "while_statement", "switch_statement", "lambda_expression":
+		case "compound_statement", "for_statement", "for_range_loop", "if_statement", "while_statement", "switch_statement", "lambda_expression":
 			return outer
 		case "friend_declaration", "declaration_list":
 			return syntax.Node{}

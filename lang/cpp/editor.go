@@ -49,7 +49,7 @@ func extentOf(d *decl) provider.Span {
 	}
 	span := d.u.span(n)
 	if next := n.NextPart(); next.Is(";") {
-		span.End = d.u.span(next).End
+		span.End = max(span.End, d.u.span(next).End)
 	}
 	if isParameterNode(n) || d.has(tag) && n.FieldName() == "type" {
 		return span
@@ -110,6 +110,9 @@ func (a *analysis) Extent(ctx context.Context, id provider.SymbolID) (*provider.
 	default:
 		return nil, nil //nolint:nilnil // as the contract says
 	}
+	if own.Start > id.Offset || id.Offset >= own.End || !whole.Contains(own) {
+		return nil, nil //nolint:nilnil // as above
+	}
 	extent.Span, extent.Attributes, extent.Comments = own, own.Start, own.Start
 	if extent.Group = (provider.Span{Start: s.commentsBefore(whole.Start), End: whole.End}); own == whole {
 		extent.Comments = extent.Group.Start
@@ -138,7 +141,9 @@ func (q query) acts(d *decl) bool {
 		return d.node.Next().Exists() && !d.node.Next().Field("value").Exists()
 	case provider.Field:
 		// Braces may fill it by position, and its type may do work.
-		return !d.has(static)
+		owner, t := q.ownerOf(d), q.typeOfDecl(d)
+		isAggregate := owner != nil && !d.has(static|qualified) && !q.isPrivate(d) && q.constructorsOf(q.selfType(owner), d.u) == nil
+		return isAggregate || hasEffects(d.node) || t.form == class && t.decl.isOurs() && q.constructorsOf(t, d.u) != nil
 	}
 	return entryPoints[d.name] || d.has(constructor|destructor) || strings.Contains(d.u.source.text().Text(provider.Span{Start: extentOf(d).Start, End: max(extentOf(d).Start, d.origin.Start)}), "constructor")
 }
@@ -176,7 +181,7 @@ func (a *analysis) Remove(ctx context.Context, request provider.RemoveQuery) (*p
 			return &provider.Patch{Objection: objection}, nil
 		}
 		patch.Splices = append(patch.Splices, removal(d, decls)...)
-		if q.acts(d) && !d.isFunction() {
+		if q.acts(d) && !d.isFunction() && slices.Contains(about.decls, d) {
 			patch.Effects = append(patch.Effects, locate(d.ident))
 		}
 	}

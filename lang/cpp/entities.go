@@ -64,7 +64,7 @@ func (q query) entity(d *decl) []*decl {
 func (q query) clashesLocally(a, b *decl) bool {
 	// A function's parameters share a scope with the outermost block of its body, as do a template's with its subject.
 	isBody := func(outer, inner *decl) bool {
-		return inner.holder.Parent() == outer.holder && inner.holder.Is("compound_statement") && (outer.kind == provider.Parameter || !outer.u.IsC) && outer.kind != provider.Label ||
+		return inner.holder.Parent() == outer.holder && inner.holder.Is("compound_statement") && !outer.holder.Is("compound_statement") && (outer.kind == provider.Parameter || !outer.u.IsC) && outer.kind != provider.Label ||
 			outer.kind == provider.TypeParameter && outer.holder.Contains(inner.node)
 	}
 	sameScope := a.holder == b.holder || isBody(a, b) || isBody(b, a)

@@ -293,6 +293,12 @@ func (q query) inScope(w *walk, scope, inner syntax.Node, t *table) found {
 		}
 		return found{}
 	}
+	// An annotation after a prototype sees its parameters.
+	if _, function := declaredBy(inner.Previous()); inner.Is("comment") && function.Exists() && inner.PreviousPart() == inner.Previous() {
+		if parameters := filter(t.byName[w.name], func(d *decl) bool { return d.holder == function }); parameters != nil {
+			return found{decls: parameters}
+		}
+	}
 	if scope.Is("compound_statement") {
 		w.directives = append(w.directives, filter(t.directives, func(n syntax.Node) bool { return n.Parent() == scope && n.End() <= w.at.Start() })...)
 	}

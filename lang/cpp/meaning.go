@@ -160,6 +160,11 @@ func (q query) ofEvent(s *source, view int, name string, event pp.Event) (m mean
 	if macros == nil {
 		m.external = "a macro from outside the repository"
 		q.doubtUnseenMacro(&m, s, name)
+		if u := s.units()[view]; event.Macros == nil {
+			if namesakes := filter(union(q.seenFrom(u, name), u.byName[name]...), (*decl).isOurs); namesakes != nil {
+				m.doubts(provider.InParseError, among(namesakes), "this stands where only a macro can, but a declaration has its name")
+			}
+		}
 		return m
 	}
 	if m.ids = mapped(macros, macroID); macros[0].TakesArguments {

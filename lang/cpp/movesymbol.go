@@ -8,7 +8,6 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/includes"
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
-	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -34,8 +33,11 @@ type piece struct {
 	// decl is nil for a macro.
 	decl *decl
 	ids  []provider.SymbolID
-	// stub is the declaration that stays in its place.
-	stub string
+	// stub is the part that stays in its place, as a prototype.
+	stub provider.Span
+	// dropped is a word that the piece loses, and added one that it gains there.
+	dropped provider.Span
+	added   string
 }
 
 // MoveSymbols implements [provider.SymbolMover].
@@ -256,13 +258,13 @@ func (m *symbolMove) fitForHeader(p *piece) {
 	case d.u.IsC || d.has(internal):
 		m.refuse(provider.Conflicting, "a header would give each file a definition of %s; move its declaration there, or move it to a source file", d.name)
 	default:
-		m.patch.Splices = append(m.patch.Splices, m.from.text().Insert(d.u.span(d.node).Start, "inline "))
+		p.dropped, p.added = provider.Span{Start: d.u.span(d.node).Start, End: d.u.span(d.node).Start}, "inline "
 	}
 }
 
 // leaveDeclaration puts a prototype where a function was, which then cannot be static.
 func (m *symbolMove) leaveDeclaration(p *piece) {
-	d, text := p.decl, m.from.text()
+	d := p.decl
 	if d == nil || d.kind != provider.Function || d.template().Exists() || m.from.isShared() || hasWord(d.node, "inline") || hasWord(d.node, "constexpr") ||
 		d.has(internal) && !d.has(static) || d.node.Field("type").Is("placeholder_type_specifier") || d.node.ChildOfKind("declaration").Exists() {
 		m.refuse(provider.Conflicting, "code that stays uses it, and cannot see into %s; move it to a header", m.To)
@@ -271,211 +273,10 @@ func (m *symbolMove) leaveDeclaration(p *piece) {
 	start := p.Start
 	if first := m.from.tokenAt(p.Start); first.Text == "static" {
 		start = m.from.CodeIn(p.Span)[1].Start
-		m.patch.Splices = append(m.patch.Splices, provider.Splice{Location: text.At(p.Start, start)})
+		p.dropped = provider.Span{Start: p.Start, End: start}
 	} else if d.has(static) {
 		m.refuse(provider.Unsupported, "%s is static by way of a macro or a later word, and code that stays uses it", d.name)
 	}
-	p.stub = text.Text(provider.Span{Start: start, End: max(start, d.u.span(d.declarator).End)}) + ";"
+	p.stub = provider.Span{Start: start, End: max(start, d.u.span(d.declarator).End)}
 }
 
-// includeLine spells an #include as others do from that folder, or else by its relative path.
-func (m *symbolMove) includeLine(from, target string) string {
-	for _, f := range m.project().Files {
-		for _, e := range f.Edges {
-			if len(e.Targets) != 1 || path.Dir(f.Path()) != path.Dir(from) || path.Dir(e.Targets[0]) != path.Dir(target) || e.Angled {
-				continue
-			}
-			return `#include "` + path.Join(path.Dir(e.Path), path.Base(target)) + "\"\n"
-		}
-	}
-	return `#include "` + relative(path.Dir(from), target) + "\"\n"
-}
-
-// afterIncludes returns the place for a new #include: after those that come before all code.
-func (s *source) afterIncludes() int {
-	text, limit := s.text(), len(s.Bytes())
-	if code := s.Code(); len(code) > 0 {
-		limit = code[0].Start
-		// extern "C" { may stand under a conditional of its own.
-		for b := s.BranchAt(limit); b.IsConditional(); b = b.Parent {
-			limit = b.Opener.Start
-		}
-	}
-	at := -1
-	for _, d := range s.Directives {
-		isGuard := d.Macro != nil && d.Branch.IsGuard() && at < 0 || d.Name == "pragma" && len(d.Operands) > 0 && d.Operands[0].Text == "once"
-		if d.End < limit && !d.Branch.IsConditional() && (d.Name == "include" || isGuard) {
-			at = text.NextLine(d.End)
-		}
-	}
-	if at < 0 && len(s.Directives) > 0 {
-		limit = min(limit, s.Directives[0].Start)
-	}
-	if at < 0 {
-		return text.LineStart(s.commentsBefore(limit))
-	}
-	return at
-}
-
-func (m *symbolMove) include(s *source, lines []string) {
-	at, text := s.afterIncludes(), strings.Join(lines, "")
-	if text == "" {
-		return
-	} else if !s.text().StartsLine(at) {
-		text = "\n" + text
-	} else if len(s.Edges) == 0 && !s.text().EndsLine(at) {
-		text += "\n"
-	}
-	m.patch.Splices = append(m.patch.Splices, s.text().Insert(at, text))
-}
-
-// neededIncludes returns the lines for the headers that the pieces need. What comes from outside cannot be told, so all of that follows.
-func (m *symbolMove) neededIncludes() (lines []string) {
-	has := func(file *includes.File) bool { return m.to != nil && m.to.Loads(file) }
-	loaded := func(e includes.Edge) bool {
-		return m.to != nil && slices.ContainsFunc(m.to.Sees(), func(f *includes.File) bool {
-			return slices.ContainsFunc(f.Edges, func(own includes.Edge) bool { return own.Path == e.Path && !own.Branch.IsConditional() })
-		})
-	}
-	usesOutside, rest := m.usesOutside(), filter(m.needs, func(s *source) bool { return !has(s.File) })
-	for _, f := range m.from.Sees() {
-		for _, e := range f.Edges {
-			switch {
-			case e.Targets == nil && usesOutside && !loaded(e) && !e.Branch.IsConditional() && (f == m.from.File || e.Angled && !slices.ContainsFunc(m.needs, func(s *source) bool { return s.Loads(f) })):
-				lines = union(lines, string(f.Bytes()[e.Start:e.End])+"\n")
-			case e.Targets == nil && usesOutside && !loaded(e) && f == m.from.File:
-				m.patch.Hazards = append(m.patch.Hazards, provider.Hazard{Location: provider.Location{Path: f.Path(), Span: e.Span}, Doubt: provider.UnresolvedImport, Reason: "the moved code may need this conditional #include"})
-			case f == m.from.File && len(e.Targets) == 1 && e.Targets[0] != m.To && !e.Nested && (m.to == nil || !m.toHeader || !e.Loads(m.to.File)):
-				if remaining := filter(rest, func(s *source) bool { return !e.Loads(s.File) || s == m.from }); len(remaining) < len(rest) {
-					lines, rest = union(lines, m.includeLine(m.To, e.Targets[0])), remaining
-				}
-			}
-		}
-	}
-	for _, s := range rest {
-		lines = union(lines, m.includeLine(m.To, s.Path()))
-	}
-	return lines
-}
-
-func (m *symbolMove) usesOutside() bool {
-	return slices.ContainsFunc(m.pieces, func(p *piece) bool {
-		references, _ := m.References(m.Context(), provider.Query{Path: m.from.Path(), Span: p.Span}) // as before
-		return slices.ContainsFunc(append(references, m.writtenIn(p)...), func(r provider.Reference) bool { return r.Symbols == nil })
-	})
-}
-
-// surroundings returns the text that reopens the namespaces around a piece, with the using lines that it may need.
-func (m *symbolMove) surroundings(p *piece) (opening, closing string) {
-	if p.decl == nil {
-		return "", ""
-	}
-	text, u := m.from.text(), p.decl.u
-	for outer := range statementOf(p.decl).Ancestors() {
-		if outer.Is("declaration_list", "translation_unit") {
-			opening = m.usingsIn(outer, p) + opening
-		} else if head := (provider.Span{Start: u.span(outer).Start, End: u.span(outer.Field("body")).Start + 1}); u.item(outer).Written {
-			m.refuse(provider.Unsupported, "a macro opens the namespace around %s", p.decl.name)
-		} else if m.from.BranchAt(head.Start).IsConditional() && outer.Is("linkage_specification") {
-			opening, closing = "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n"+opening, closing+"\n#ifdef __cplusplus\n}\n#endif\n"
-		} else {
-			opening, closing = text.Text(head)+"\n\n"+opening, closing+"\n}\n"
-		}
-	}
-	return opening, closing
-}
-
-func (m *symbolMove) usingsIn(scope syntax.Node, p *piece) (lines string) {
-	u := p.decl.u
-	for n := range scope.Children() {
-		if !n.Is("using_declaration") || n.Start() > p.decl.node.Start() {
-			continue
-		}
-		line := m.from.text().Text(u.span(n))
-		isNeeded := n.HasToken("namespace") || strings.Contains(statementOf(p.decl).Text()+" ", " "+lastName(n.LastChild()).Text())
-		if isNeeded && (m.to == nil || scope.Parent().Exists() || m.comesFirst || !strings.Contains(string(m.to.Bytes()), "\n"+line)) {
-			lines += line + "\n"
-		}
-	}
-	if lines != "" {
-		lines += "\n"
-	}
-	return lines
-}
-
-func (m *symbolMove) write() error {
-	var parts []provider.Part
-	text, open, closer := m.from.text(), "", ""
-	for i, p := range m.pieces {
-		span, _ := text.Lines(provider.Span{Start: m.from.commentsBefore(p.Start), End: p.End})
-		span.End = max(p.End, text.LineEnd(min(span.End, p.End)))
-		if !text.EndsLine(p.End) {
-			span.End = p.End
-		}
-		if opening, closing := m.surroundings(p); i == 0 {
-			parts, open, closer = append(parts, provider.Part{Text: opening}), opening, closing
-		} else if opening != open {
-			parts, open, closer = append(parts, provider.Part{Text: closer + "\n" + opening}), opening, closing
-		} else {
-			parts = append(parts, provider.Part{Text: "\n"})
-		}
-		parts = append(parts, provider.Part{Copy: text.At(span.Start, span.End)}, provider.Part{Text: "\n"})
-		if p.stub != "" {
-			m.patch.Splices = append(m.patch.Splices, provider.Replace(text.At(span.Start, span.End), text.Indent(p.Start)+p.stub))
-		} else {
-			m.patch.Splices = append(m.patch.Splices, m.from.deletion(p.Span))
-		}
-	}
-	m.place(append(parts, provider.Part{Text: closer}))
-	return nil
-}
-
-func (m *symbolMove) place(parts []provider.Part) {
-	lines := m.neededIncludes()
-	if m.to == nil {
-		head := strings.Join(lines, "")
-		if head != "" {
-			head += "\n"
-		}
-		if m.toHeader {
-			head = "#pragma once\n\n" + head
-		}
-		m.patch.Splices = append(m.patch.Splices, provider.Splice{Location: provider.Location{Path: m.To}, Parts: append([]provider.Part{{Text: head}}, parts...)})
-		return
-	}
-	text, last := m.to.text(), len(m.to.Directives)-1
-	if m.toHeader && slices.ContainsFunc(m.needs, func(s *source) bool { return s != m.to && s.Loads(m.to.File) }) || m.comesFirst && m.needsDestination {
-		m.refuse(provider.Conflicting, "the moved code and %s would each need the other first", m.To)
-	}
-	switch at := m.to.afterIncludes(); {
-	case m.comesFirst:
-		parts = slices.Concat([]provider.Part{{Text: strings.Join(lines, "") + "\n"}}, parts, []provider.Part{{Text: "\n"}})
-		m.patch.Splices = append(m.patch.Splices, provider.Splice{Location: text.At(at, at), Parts: parts})
-		return
-	case last > 0 && m.to.BranchAt(m.to.Directives[last].Start-1).IsGuard() && len(m.to.CodeIn(provider.Span{Start: m.to.Directives[last].End, End: pp.Forever})) == 0:
-		at = text.LineStart(m.to.Directives[last].Start)
-		m.patch.Splices = append(m.patch.Splices, provider.Splice{Location: text.At(at, at), Parts: append(parts, provider.Part{Text: "\n"})})
-	default:
-		m.patch.Splices = append(m.patch.Splices, text.Append(1, parts...))
-	}
-	m.include(m.to, lines)
-}
-
-// checkBuild lists the build files that compile the old file, and may not link the new one with it.
-func (m *symbolMove) checkBuild() {
-	if m.toHeader || m.from.isShared() {
-		return
-	}
-	paths, _ := m.Search(m.Context(), path.Base(m.from.Path()), includes.IsBuildFile) // the caller checks for cancellation
-	stem := strings.TrimSuffix(path.Base(m.from.Path()), path.Ext(m.from.Path()))
-	objects, _ := m.Search(m.Context(), stem+".o", includes.IsBuildFile)
-	isProgram := m.to != nil && (m.to.units()[0].byName["main"] != nil || m.from.units()[0].byName["main"] != nil || path.Dir(m.To) != path.Dir(m.from.Path()))
-	for _, name := range union(paths, objects...) {
-		if file, err := m.Read(name); err == nil && (m.to == nil || isProgram) {
-			hit := append(file.Find(path.Base(m.from.Path())), file.Find(stem+".o")...)[0]
-			m.patch.Hazards = append(m.patch.Hazards, provider.Hazard{
-				Location: provider.Location{Path: name, Span: hit}, Doubt: provider.EmbeddedSource, Reason: "what is built from this file must now be linked with " + m.To,
-			})
-		}
-	}
-}

@@ -104,7 +104,8 @@ func (q query) chooseByTarget(name syntax.Node, f found, overloads []*overload) 
 	}
 	if target := q.expected(n); target.form == pointer && target.elem.form == function {
 		overloads = filter(overloads, func(o *overload) bool {
-			return o.isTemplate || q.compareSignatures(o.decls[0], &decl{function: target.elem.signature}, nil) != no
+			d, wanted := o.decls[0], &decl{function: target.elem.signature}
+			return o.isTemplate && takesAll(o.decls, parametersOf(wanted.function)) || q.compareSignatures(d, wanted, nil) != no
 		})
 	}
 	if len(overloads) == 1 && f.external == "" {

@@ -141,7 +141,7 @@ func (e *expander) undecorate(c cursor, output []Item) (replacement []Item, size
 		return e.attribute(c.next(size)), size
 	case size > 1 && strings.Contains(";{})", c.text(-1)) && c.text(size) == "{" && loopingMacro.MatchString(item.Text):
 		replacement, size = c.made("while"), 1
-	case strings.Contains(item.Text, "each") || !c.isDecoration(kept, size):
+	case strings.Contains(item.Text, "each") || e.inAside && c.text(size) == "" || !c.isDecoration(kept, size):
 		return nil, 0
 	case size > 3:
 		replacement = asideOf(c.next(size)[1:])
@@ -162,6 +162,8 @@ func (e *expander) respell(c cursor) (replacement []Item, size int) {
 	case c.isC:
 	case text == "=" && c.text(1) == "{" && c.text(2) == "}" && (c.text(3) == ")" || c.text(3) == ","):
 		return append(c.next(1), c.made(Unknown)...), 3
+	case text == "0" && c.text(-1) == "=" && c.text(-2) == ")" && c.isName(c.match(-2)-1) && strings.Contains(";{})", c.text(c.match(-2)-2)):
+		return c.made("(", "0", ")"), 1 // at(i) = 0; is no pure virtual function
 	case (text == "*" || text == "&") && c.text(1) == "=" && c.text(-1) != "operator" && c.text(-1) != "[":
 		return append(c.next(1), c.made(Unknown)...), 1
 	case text == "*" && c.text(1) == "[" && c.isName(-1):
