@@ -34,9 +34,7 @@ var (
 		{`(?m)^( *use [\w:]+::\{)([A-Z]\w+),`, "$1$2 as NAME, $2,"},
 	}
 	javaPlants = []plant{{`(?m)^import .*;\r?\n`, "${0}import org.example.NAME;\n"}}
-	goPlants   = []plant{
-	}
-	cppPlants = []plant{
+	cppPlants  = []plant{
 		{`(?m)^#\s*include [<"].*\n`, "${0}using std::NAME;\n"},
 	}
 	goPlants = []plant{

@@ -174,7 +174,11 @@ func (q query) convertClass(from, to *typ, same verdict, at syntax.Node, mayCons
 		if result = q.convertToBase(from, to, at); result != never {
 			return result
 		}
-		l := lookup{conversion, at, unitOf(at), func(d *decl) bool { return !d.node.ChildOfKind("explicit_function_specifier").Exists() }}
+		l := lookup{conversion, at, unitOf(at), func(d *decl) bool {
+			target := q.typeNamed(d.ident.Field("type"))
+			isOther := target.form == class && !target.decl.isOurs() && to.form != foreign && !q.sameClass(target.decl, to.decl)
+			return !isOther && !d.node.ChildOfKind("explicit_function_specifier").Exists()
+		}}
 		if mayConstruct && !q.memberOf(from, l).isEmpty() {
 			result = perhaps
 		}

@@ -204,6 +204,8 @@ func (q query) callType(call syntax.Node) *typ {
 		switch f := q.find(name); {
 		case f.decls != nil && f.decls[0].isFunction():
 			return q.resultOf(f, object, name, arguments)
+		case f.decls == nil && (!q.areAlien(arguments) || !q.areAlien(templateArguments(name))) && f.external != "":
+			return q.foreignResult(name, arguments)
 		case f.decls == nil && callee.Is("field_expression"):
 			return q.unresolved(f, object)
 		case f.decls == nil && f.external != "":
@@ -231,10 +233,16 @@ func (q query) foreignResult(name, arguments syntax.Node) *typ {
 	if result := libraryResults[name.Text()]; result != "" {
 		return scalarType(result)
 	}
-	if !pp.IsMacroLike(name.Text()) && unitOf(name).IsC || every(children(arguments), func(n syntax.Node) bool { return q.typeOf(n).isAlien() }) && !pp.IsMacroLike(name.Text()) {
+	if q.areAlien(arguments) && !pp.IsMacroLike(name.Text()) {
 		return foreignType
 	}
 	return unknownType
+}
+
+func (q query) areAlien(arguments syntax.Node) bool {
+	return every(children(arguments), func(n syntax.Node) bool {
+		return n.Is("type_descriptor") && q.typeNamed(n).isAlien() || q.typeOf(n).isAlien()
+	})
 }
 
 func (q query) invoke(callee *typ, at syntax.Node) *typ {
@@ -378,13 +386,18 @@ func (q query) operation(n syntax.Node) *typ {
 
 func (q query) overloadedOperation(n syntax.Node, operator string, left, right *typ) *typ {
 	operands := len(children(n))
-	l := lookup{operator, n, unitOf(n), func(d *decl) bool { return d.isFunction() && len(parametersOf(d.function)) == operands-1 }}
+	l := lookup{operator, n, unitOf(n), func(d *decl) bool {
+		return d.isFunction() && (len(parametersOf(d.function)) == operands-1 || isVariadic(d.function))
+	}}
 	if operator == "operator+" && right.form == class && !right.decl.isOurs() && left.form != class {
 		left = right
 	}
 	var results []*typ
 	if left.form == class {
-		if f := q.memberOf(left, l); f.decls != nil {
+		f := q.memberOf(left, l)
+		if f.decls = filter(f.decls, func(d *decl) bool {
+			return parametersOf(d.function) == nil || q.rank(right, q.substitute(q.parameterType(parametersOf(d.function)[0]), f.via), n).low < impossible
+		}); f.decls != nil {
 			results = append(results, q.resultOf(f, left, syntax.Node{}, syntax.Node{}))
 		}
 	}

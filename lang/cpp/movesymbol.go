@@ -279,4 +279,3 @@ func (m *symbolMove) leaveDeclaration(p *piece) {
 	}
 	p.stub = provider.Span{Start: start, End: max(start, d.u.span(d.declarator).End)}
 }
-

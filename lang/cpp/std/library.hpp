@@ -41,7 +41,7 @@ namespace std {
 
 template <class T> struct __iterator {
   T& operator*() const; T* operator->() const; T& operator[](size_t) const;
-  __iterator operator+(ptrdiff_t) const; __iterator base() const;
+  __iterator operator+(ptrdiff_t) const; __iterator operator-(ptrdiff_t) const; __iterator base() const;
 };
 template <class A, class B> struct pair { typedef A first_type; typedef B second_type; A first; B second; };
 template <class... T> struct tuple {};
