@@ -17,6 +17,9 @@ func (r *relocation) keepAccess(name syntax.Node, uses []binder.Use) {
 			if use.Role != provider.Declaration || d.Space == methods {
 				r.reach(name, d)
 			}
+			if isMember(d) && !isConstructor(d) && accessOf(d) == inPackage && r.losesInheritance(name, d) {
+				r.widen(d, public)
+			}
 		}
 	}
 	// A member is also out of reach if its receiver's class is.
@@ -27,6 +30,22 @@ func (r *relocation) keepAccess(name syntax.Node, uses []binder.Use) {
 	}
 }
 
+// losesInheritance reports whether a name gets a package's member through a class that ends up outside that package.
+func (r *relocation) losesInheritance(name syntax.Node, d *binder.Decl) bool {
+	var receivers []*binder.Type
+	if qualifier := qualifierSpan(name, name.Span()); qualifier.Start < qualifier.End {
+		receivers = append(receivers, cmp.Or(r.fork().receiverOf(name.Parent()).typ, opaque))
+	} else {
+		for class := classAround(name); class.Exists(); class = classAround(class) {
+			receivers = append(receivers, r.selfType(class))
+		}
+	}
+	q := r.fork()
+	return slices.ContainsFunc(slices.Concat(mapped(receivers, q.lineage)...), func(t *binder.Type) bool {
+		return r.isOurs(t.Decl) && r.packageAfter(t.Decl.Node) != r.packageAfter(d.Node) && q.isSubclass(t, declOf(ownerOf(d)))
+	})
+}
+
 // keepHierarchy covers the ties of a class that no name in it stands for.
 func (r *relocation) keepHierarchy(class syntax.Node) {
 	for _, call := range delegations(class) {
@@ -34,6 +53,20 @@ func (r *relocation) keepHierarchy(class syntax.Node) {
 			r.reach(call, d)
 		}
 	}
+	for _, super := range r.lineageOf(class) {
+		if !r.isOurs(super.Decl) || r.packageAfter(super.Decl.Node) == r.packageAfter(class) || packageOf(super.Decl.Node) != packageOf(class) {
+			continue
+		}
+		for _, d := range ownMembersOfSpace(super.Decl.Node, variables|methods|typeNames) {
+			if accessOf(d) == inPackage {
+				r.keepAccessTo(d.Name, packageOf(class))
+			}
+		}
+	}
+	r.keepSealed(class)
+}
+
+func (r *relocation) keepSealed(class syntax.Node) {
 	relatives := mapped(r.supertypes(class), func(t *binder.Type) *binder.Decl { return t.Decl })
 	relatives = filtered(relatives, func(d *binder.Decl) bool { return r.isOurs(d) && has(d, "sealed") })
 	if has(declOf(class), "sealed") {
@@ -53,7 +86,6 @@ func (r *relocation) keepHierarchy(class syntax.Node) {
 
 // keepReachable widens the declarations in a part of a file for the code that stays behind.
 func (r *relocation) keepReachable(root syntax.Node, within provider.Span) {
-	searched := map[string]bool{}
 	for n := range root.Walk(nil) {
 		d := declaredAt(n)
 		if d == nil || !within.Contains(n.Span()) || isLocal(d) || accessOf(d) == public || accessOf(d) == private && r.carried == nil {
@@ -65,14 +97,17 @@ func (r *relocation) keepReachable(root syntax.Node, within provider.Span) {
 					r.reach(call, d)
 				}
 			}
-		} else if !searched[d.Name] && (isMember(d) || isTopLevel(d)) {
-			searched[d.Name] = true
+		} else if isMember(d) || isTopLevel(d) {
 			r.keepAccessTo(d.Name, packageOf(root))
 		}
 	}
 }
 
 func (r *relocation) keepAccessTo(name, pkg string) {
+	if r.searched[qualify(pkg, name)] {
+		return
+	}
+	r.searched[qualify(pkg, name)] = true
 	files := filtered(r.filesHolding(name, isSource), func(f *provider.File) bool { return unitOf(f).pkg == pkg })
 	for _, root := range r.SyntaxOfAll(mapped(files, (*provider.File).Path)) {
 		for site := range r.Sites(root, name) {
@@ -138,6 +173,8 @@ func (r *relocation) widen(d *binder.Decl, level access) {
 			own, all := r.methodOf(other), r.fork().allMethods(ownerOf(other), d.Name)
 			if slices.ContainsFunc(all, func(m *method) bool { return m.decl.Same(d) && r.fork().sameSignature(own, m) != overload.No }) {
 				r.widen(other, level)
+			} else if q := r.fork(); ownerOf(other) != ownerOf(d) && q.isSubclass(q.selfType(ownerOf(other)), declOf(ownerOf(d))) && q.sameSignature(own, q.methodOf(d)) != overload.No {
+				r.Objection = objection(provider.Conflicting, other.Ident, "%s would need more access, and this would then override it", qualifiedName(d))
 			}
 		}
 	}
@@ -159,6 +196,13 @@ func (r *relocation) widening(d *binder.Decl, level access) []provider.Splice {
 		case part.IsNamed() && at == part.Start():
 			at = cmp.Or(part.NextPart(), afterComments(part.Parent().NextPart())).Start()
 		}
+	}
+	// The keyword is replaced, as text inserted at the edge of what moves would stay behind.
+	switch next := statement.At(at); {
+	case next.Is("static") && r.isUnnested(d):
+		return []provider.Splice{provider.Replace(next.Location(), "public")}
+	case !next.IsNamed():
+		return []provider.Splice{provider.Replace(next.Location(), "public "+next.Text())}
 	}
 	return []provider.Splice{source.Insert(at, "public ")}
 }

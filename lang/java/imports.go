@@ -75,10 +75,20 @@ func (q query) usesImport(line importLine) bool {
 			continue
 		}
 		if call := n.Parent(); call.Is("method_invocation") && n.FieldName() == "name" {
-			if line.static && !call.Field("object").Exists() {
+			if line.static && !call.Field("object").Exists() && !q.fork().hasMethodAround(n) {
 				return true
 			}
 		} else if d := first(q.fork().meaningOf(n).decls); d == nil || d.Node.File() != n.File() || isMember(d) && !ownerOf(d).Contains(n) || isNamedClass(d.Node) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasMethodAround reports whether a class around a call has a method of its name, which hides all imported ones.
+func (q query) hasMethodAround(name syntax.Node) bool {
+	for class := classAround(name); class.Exists(); class = classAround(class) {
+		if q.methodsOf(q.selfType(class), name.Text()) != nil {
 			return true
 		}
 	}

@@ -38,9 +38,9 @@ func (a *analysis) MoveSymbols(ctx context.Context, request provider.MoveSymbols
 		r.keepNeeds(root, r.carried[i].Span)
 		r.keepReachable(root, r.carried[i].Span)
 		r.Splices = append(r.Splices, sourceOf(root).Delete(r.carried[i].Span))
-		if r.to.class == "" && isMember(d) {
-			r.unnest(d)
-		}
+	}
+	for _, d := range filtered(decls, r.isUnnested) {
+		r.unnest(d)
 	}
 	if !slices.ContainsFunc(scopes.Of(root).Decls, func(d *binder.Decl) bool { return !d.In(decls) }) {
 		r.Deletes = []string{root.Path()}
@@ -109,6 +109,11 @@ func (r *relocation) receivingClass() syntax.Node {
 	return syntax.Node{}
 }
 
+// isUnnested reports whether a nested class becomes a top-level one.
+func (r *relocation) isUnnested(d *binder.Decl) bool {
+	return r.to.class == "" && isMember(d) && r.isCarried(d.Node) && !r.isCarried(ownerOf(d))
+}
+
 // unnest drops the modifiers that only a member may have.
 func (r *relocation) unnest(d *binder.Decl) {
 	if isInterface(ownerOf(d)) && !has(d, "public") || has(d, "protected") {
@@ -117,7 +122,8 @@ func (r *relocation) unnest(d *binder.Decl) {
 		r.widened[d] = max(r.widened[d], inPackage)
 	}
 	for part := range modifiersOf(d.Node).Parts() {
-		if part.Is("static") {
+		becomesPublic := r.widened[d] == public && accessOf(d) == inPackage && (!part.PreviousPart().Exists() || part.PreviousPart().IsNamed())
+		if part.Is("static") && !becomesPublic {
 			r.Splices = append(r.Splices, sourceOf(part).Delete(part.Span()))
 		}
 	}

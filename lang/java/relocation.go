@@ -26,6 +26,8 @@ type relocation struct {
 
 	imports map[string][]string
 	widened map[*binder.Decl]access
+	// searched holds the names whose uses in a package were checked for access.
+	searched map[string]bool
 }
 
 // A destination is where declarations go. With a class, they become its members.
@@ -34,7 +36,7 @@ type destination struct{ path, pkg, class string }
 func (a *analysis) newRelocation(ctx context.Context) *relocation {
 	return &relocation{
 		query: query{a.NewTask(ctx), a.rules}, Patch: provider.Patch{CyclesAreSafe: true}, packages: map[string]string{},
-		names: map[provider.SymbolID]string{}, imports: map[string][]string{}, widened: map[*binder.Decl]access{},
+		names: map[provider.SymbolID]string{}, imports: map[string][]string{}, widened: map[*binder.Decl]access{}, searched: map[string]bool{},
 	}
 }
 

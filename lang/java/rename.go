@@ -115,6 +115,8 @@ func (q query) declarationProblem(d *binder.Decl) string {
 				return "a class cannot have the name of one around it"
 			}
 		}
+	case d.Space == methods && isMember(d) && isStatic(d) && q.hidesBadly(d):
+		return "a static method hides one that is final, or has another result, other exceptions or more access"
 	case d.Space == methods && isMember(d) && ownerOf(d).Is("enum_declaration"):
 		parameters := q.methodOf(d).params
 		if d.Name == "values" && len(parameters) == 0 || d.Name == "valueOf" && len(parameters) == 1 && isLang(parameters[0], "String") {
@@ -122,6 +124,15 @@ func (q query) declarationProblem(d *binder.Decl) string {
 		}
 	}
 	return ""
+}
+
+func (q query) hidesBadly(d *binder.Decl) bool {
+	own, throws := q.methodOf(d), d.Node.ChildOfKind("throws")
+	return slices.ContainsFunc(q.allMethods(ownerOf(d), d.Name), func(m *method) bool {
+		return ownerOf(m.decl) != ownerOf(d) && q.sameSignature(own, m) == overload.Yes && (has(m.decl, "final") || accessOf(m.decl) > accessOf(d) ||
+			throws.Exists() && throws.Text() != m.decl.Node.ChildOfKind("throws").Text() ||
+			!own.result.Equal(m.result) && (m.result.Form == primitiveForm || conversion{query: q, free: m.free}.fits(own.result, m.result) == overload.No))
+	})
 }
 
 // isRedeclared reports whether a local hides another of the same method, which Java forbids.
