@@ -64,7 +64,7 @@ func (b *bench) beside(ctx context.Context, p peer) ([]row, error) {
 		if s, err = b.startServer(ctx, p); err != nil {
 			return nil, err
 		}
-		err = s.awaitRight(ctx, first.site, first.NewName, ours.sites())
+		err = s.awaitRight(ctx, first.site, first.NewName, ours.answer)
 		if starts = append(starts, milliseconds(time.Since(s.started))); err != nil || run < b.runs-1 {
 			s.stop()
 		}
@@ -100,7 +100,7 @@ func (b *bench) renameWarm(ctx context.Context, s *server, first sample, samples
 		if err != nil {
 			return nil, err
 		}
-		if i > 0 && sites[i-1] != nil && slices.Equal(a.sites(), sites[i-1]) {
+		if i > 0 && a.agrees(sites[i-1]) {
 			ours, theirs = append(ours, milliseconds(a.took)), append(theirs, milliseconds(took[i-1]))
 		}
 	}

@@ -111,14 +111,14 @@ func (s *server) rename(ctx context.Context, at site, newName string) (sites []s
 	return slices.Compact(sites), took, err
 }
 
-// awaitRight asks until the server gives the wanted sites, since some answer while they load.
-func (s *server) awaitRight(ctx context.Context, at site, newName string, wanted []site) error {
+// awaitRight asks until the server agrees with Tenon, since some answer while they load.
+func (s *server) awaitRight(ctx context.Context, at site, newName string, ours *answer) error {
 	for {
 		sites, _, err := s.rename(ctx, at, newName)
-		if err != nil || slices.Equal(sites, wanted) {
+		if err != nil || ours.agrees(sites) {
 			return err
 		} else if time.Since(s.started) > 2*time.Minute {
-			return fmt.Errorf("%s edits %d sites and Tenon %d, so neither time counts", s.peer.name, len(sites), len(wanted))
+			return fmt.Errorf("%s edits %d sites and Tenon %d, so neither time counts", s.peer.name, len(sites), len(ours.sites()))
 		}
 		time.Sleep(20 * time.Millisecond)
 	}

@@ -50,7 +50,11 @@ type answer struct {
 	Status, Reason, ConfirmToken string
 	Candidates                   []string
 	TotalEdits                   int
-	Plan                         struct {
+	Mentions                     []struct {
+		File string
+		Line int
+	}
+	Plan struct {
 		Files []struct {
 			Path  string
 			Edits []struct{ StartLine, StartChar int }
@@ -85,6 +89,15 @@ func (a *answer) sites() (sites []site) {
 	}
 	slices.SortFunc(sites, site.compare)
 	return sites
+}
+
+// agrees reports whether a server edits the same sites, apart from the comments that Tenon only lists.
+func (a *answer) agrees(theirs []site) bool {
+	ours := a.sites()
+	for _, m := range a.Mentions {
+		theirs = slices.DeleteFunc(slices.Clone(theirs), func(s site) bool { return s.path == m.File && s.Line == m.Line-1 && !slices.Contains(ours, s) })
+	}
+	return ours != nil && slices.Equal(ours, theirs)
 }
 
 // A coldRename is the median of some runs from the start of the process to a preview.

@@ -30,7 +30,7 @@ func (language) Name() string { return "cpp" }
 func (language) Owns(name string) bool { return includes.IsCode(name) }
 
 func (language) Analyze(snapshot *provider.Snapshot) provider.Analysis {
-	a := &analysis{snapshot: snapshot, tasks: binder.NewAnalysis(snapshot, nil)}
+	a := &analysis{snapshot: snapshot, tasks: binder.ForTasks(snapshot)}
 	a.project = sync.OnceValue(func() *project { return loadProject(snapshot) })
 	return a
 }

@@ -261,7 +261,9 @@ func (c *comparison) stillNaming(ctx context.Context, gone node) (users []nodeID
 	if gone.decl == nil || gone.decl.local {
 		return nil
 	}
-	paths, _ := c.snapshot.Search(ctx, gone.name(), func(path string) bool { return c.indexOf(path) == c.indexOf(gone.path) }) // the caller checks the context
+	language := languages{providers: c.providers} // a search is kept as evidence, so it must not hold the analyses
+	own := language.indexOf(gone.path)
+	paths, _ := c.snapshot.Search(ctx, gone.name(), func(path string) bool { return language.indexOf(path) == own }) // the caller checks the context
 	for _, path := range paths {
 		references, _ := c.analysisOf(path).References(ctx, provider.Query{Path: path, Name: gone.name()}) // a file that fails has no nodes
 		isImported := gone.decl.container == "" && slices.ContainsFunc(references, func(r provider.Reference) bool { return r.Role == provider.Import })

@@ -68,6 +68,11 @@ func (l languages) indexOf(path string) int {
 
 func (l languages) owns(path string) bool { return l.indexOf(path) >= 0 }
 
+// sourcePaths lists the files that a provider owns. Its filter is kept as evidence, so it holds no analysis.
+func (l languages) sourcePaths() []string {
+	return l.snapshot.Files(languages{providers: l.providers}.owns)
+}
+
 // analysisOf needs a path that a provider owns.
 func (l languages) analysisOf(path string) provider.Analysis { return l.analyses[l.indexOf(path)]() }
 
@@ -128,7 +133,7 @@ const (
 
 // refresh drops the shards that a change has overturned, and surveys the files that are in none.
 func (g *Graph) refresh(ctx context.Context, l languages) error {
-	paths := l.snapshot.Files(l.owns)
+	paths := l.sourcePaths()
 	due := map[string]bool{}
 	for _, path := range paths {
 		due[path] = true

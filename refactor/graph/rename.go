@@ -174,7 +174,7 @@ type digest struct{ paths, contents [sha256.Size]byte }
 
 func (l languages) sources() (d digest) {
 	paths, contents := sha256.New(), sha256.New()
-	for _, name := range l.snapshot.Files(l.owns) {
+	for _, name := range l.sourcePaths() {
 		if file, err := l.snapshot.Read(name); err == nil {
 			fmt.Fprintf(paths, "%q %q", name, file.Path())
 			fmt.Fprintf(contents, "%x", file.Hash())

@@ -22,7 +22,7 @@ import (
 // Rules are one language's own rules, for one snapshot. Several goroutines call
 // them at once, each with its own task.
 type Rules interface {
-	// Owns reports whether a path is source of the language.
+	// Owns reports whether a path is source of the language, by the path alone.
 	Owns(path string) bool
 	// Grammar returns the grammar for a path, or nil if it has none.
 	Grammar(path string) *syntax.Grammar
@@ -55,15 +55,23 @@ type Kin struct {
 type Analysis struct {
 	snapshot *provider.Snapshot
 	rules    Rules
-	decls    Memo[provider.SymbolID, *Decl]
+	// owns is that of empty rules: a search is kept as evidence, and must not keep all that the rules know.
+	owns  func(string) bool
+	decls Memo[provider.SymbolID, *Decl]
 	// declared holds, by path, the declarations that resolving a whole file came upon.
 	declared sync.Map
 }
 
 // NewAnalysis returns the analysis of a snapshot by rules that were made for it.
-func NewAnalysis(snapshot *provider.Snapshot, rules Rules) *Analysis {
-	return &Analysis{snapshot: snapshot, rules: rules}
+func NewAnalysis[R any, P interface {
+	*R
+	Rules
+}](snapshot *provider.Snapshot, rules P) *Analysis {
+	return &Analysis{snapshot: snapshot, rules: rules, owns: P(new(R)).Owns}
 }
+
+// ForTasks returns an analysis that only starts tasks, for a language with a driver of its own.
+func ForTasks(snapshot *provider.Snapshot) *Analysis { return &Analysis{snapshot: snapshot} }
 
 // NewTask starts work on a question.
 func (a *Analysis) NewTask(ctx context.Context) *Task {

@@ -87,7 +87,7 @@ func wordsOf(text string) iter.Seq2[int, int] {
 // Holding returns the roots of the language's listed files that hold a word,
 // having parsed them on all cores. It leaves out those that cannot be read.
 func (t *Task) Holding(word string) []syntax.Node {
-	paths, err := t.Search(t.ctx, word, t.analysis.rules.Owns)
+	paths, err := t.Search(t.ctx, word, t.analysis.owns)
 	t.exhausted = t.exhausted || err != nil
 	return t.SyntaxOfAll(paths)
 }
