@@ -40,8 +40,8 @@ type Tool struct {
 	Profiles    []string `json:"profiles"`
 	Description string   `json:"description"`
 	// Writes reports whether a call can change the repository, and Runs whether it runs the project's code.
-	Runs        bool            `json:"runs"`
 	Writes      bool            `json:"writes"`
+	Runs        bool            `json:"runs"`
 	InputSchema json.RawMessage `json:"inputSchema"`
 	// Aliases gives the argument that another name stands for. Ignored arguments are
 	// accepted, and have no effect. The schema leaves out both.

@@ -62,7 +62,7 @@ func (w *Workspace) MoveFile(ctx context.Context, request MoveFileRequest) (*Mov
 // relative returns a path from a request as plans spell it.
 func (v *view) relative(name string) (string, error) {
 	clean := strings.TrimPrefix(path.Clean(name), strings.TrimSuffix(v.Root(), "/")+"/")
-	if err := txn.ValidPath(clean); err != nil || name == "" {
+	if err := txn.CheckPath(clean); err != nil || name == "" {
 		return "", refuse(StatusInvalidArgs, "%q is not a path inside the repository", name)
 	}
 	return clean, nil

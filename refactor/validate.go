@@ -86,7 +86,7 @@ func (p *Plan) validate() error {
 		if part.path == "" {
 			return refuse(StatusInvalidPlan, "a %s has no path", part.role)
 		}
-		if err := txn.ValidPath(part.path); err != nil {
+		if err := txn.CheckPath(part.path); err != nil {
 			return refusalOf(err, StatusInvalidPlan)
 		}
 		if part.hash != nil && !sha256Hex.MatchString(*part.hash) {

@@ -139,7 +139,7 @@ func (w *Workspace) ReadFile(ctx context.Context, path string) (*provider.File, 
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if err := txn.ValidPath(path); err != nil {
+	if err := txn.CheckPath(path); err != nil {
 		return nil, refusalOf(err, StatusInvalidPlan)
 	}
 	repo, err := w.shared.use(w.root)

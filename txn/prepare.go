@@ -13,9 +13,9 @@ import (
 	"unicode"
 )
 
-// ValidPath returns nil if a change may name a path, and else an [ErrInvalid].
+// CheckPath returns nil if a change may name a path, and else an [ErrInvalid].
 // It does not look at the disk.
-func ValidPath(name string) error {
+func CheckPath(name string) error {
 	var fault string
 	switch segments := strings.Split(name, "/"); {
 	case path.IsAbs(name) || filepath.IsAbs(name):
@@ -190,7 +190,7 @@ func (tx *transaction) inspect(tree disk) ([]Note, error) {
 func validSteps(steps []step) error {
 	named := map[string]bool{}
 	for _, s := range steps {
-		if err := ValidPath(s.Path); err != nil {
+		if err := CheckPath(s.Path); err != nil {
 			return err
 		}
 		if named[s.Path] {

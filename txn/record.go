@@ -120,7 +120,7 @@ func decodeHeader(r *bufio.Reader) (*transaction, error) {
 
 func (tx *transaction) wellFormed() bool {
 	return validID.MatchString(tx.ID) && validSteps(tx.Steps) == nil &&
-		!slices.ContainsFunc(slices.Concat(tx.MadeDirs, tx.RemovedDirs), func(f folder) bool { return ValidPath(f.Path) != nil })
+		!slices.ContainsFunc(slices.Concat(tx.MadeDirs, tx.RemovedDirs), func(f folder) bool { return CheckPath(f.Path) != nil })
 }
 
 // decode reads a whole record, and checks each original against its hash.
