@@ -3,7 +3,6 @@ package java
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,24 +16,14 @@ func hazardAt(n syntax.Node, doubt provider.Doubt, format string, args ...any) p
 	return provider.Hazard{Location: n.Location(), Doubt: doubt, Reason: fmt.Sprintf(format, args...)}
 }
 
-var (
-	// keyAnnotations give a member its outside name, or none at all.
-	keyAnnotations = strings.Fields("JsonProperty SerializedName JsonbProperty Json XmlElement XmlAttribute XmlEnumValue Column JoinColumn BsonProperty")
-	hidingMarks    = strings.Fields("JsonIgnore JsonbTransient XmlTransient Transient")
-	// mappedByName matches the annotations of frameworks that map a class's properties by their names.
-	mappedByName = regexp.MustCompile(`^(Json|Xml|Bson|Jackson)|^(Entity|Embeddable|MappedSuperclass|Document|ConfigurationProperties|Expose|SerializedName|Column|Id)$`)
-	// namedAfterIt are the annotations that take their declaration's name unless they are given one.
-	namedAfterIt = strings.Fields("PathVariable RequestParam RequestHeader RequestPart CookieValue MatrixVariable Bean FXML MethodSource FieldSource DataProvider Resource Parameter")
-	serialisers  = strings.Fields("fromJson toJson toJsonTree readValue writeValue writeValueAsString writeValueAsBytes convertValue valueToTree treeToValue getBeanInfo")
-	lombokMarks  = strings.Fields("Data Value Getter Setter With Builder SuperBuilder Accessors FieldNameConstants Singular")
-)
+var lombokMarks = strings.Fields("Data Value Getter Setter With Builder SuperBuilder Accessors FieldNameConstants Singular")
 
 // hazardsOf returns the signs, in Java files, of uses that do not spell a declaration's name.
 func (q query) hazardsOf(d *binder.Decl) (hazards []provider.Hazard) {
 	note := func(doubt provider.Doubt, format string, args ...any) {
 		hazards = append(hazards, hazardAt(d.Ident, doubt, format, args...))
 	}
-	if mark := annotationOf(statementOf(d), namedAfterIt...); mark.Exists() && !hasString(mark) {
+	if mark := annotationOf(statementOf(d), jvm.NamedAfterIt...); mark.Exists() && !hasString(mark) {
 		note(provider.ImplicitProtocol, "@%s takes its name from this declaration", annotationName(mark))
 	}
 	if isNamedClass(d.Node) {
@@ -149,24 +138,24 @@ func (q query) lookupsByName(d *binder.Decl) (hazards []provider.Hazard) {
 func (q query) serialised(d *binder.Decl) (hazards []provider.Hazard) {
 	class, declaration := ownerOf(d), statementOf(d)
 	isProperty := d.Kind == provider.Field || d.Space == methods && jvm.Property(d.Name) != "" && accessOf(d) == public
-	if d.Kind != provider.Variant && (!isProperty || isStatic(d) || has(d, "transient")) || !isNamedClass(class) || annotationOf(declaration, hidingMarks...).Exists() {
+	if d.Kind != provider.Variant && (!isProperty || isStatic(d) || has(d, "transient")) || !isNamedClass(class) || annotationOf(declaration, jvm.HidingMarks...).Exists() {
 		return nil
 	}
 	if d.Kind == provider.Field && ownMembers(class, "serialVersionUID", variables) != nil {
 		return []provider.Hazard{hazardAt(d.Ident, provider.Serialized, "its class has a serialVersionUID, and its name is part of the serialized form")}
 	}
-	if hasString(annotationOf(declaration, keyAnnotations...)) {
+	if hasString(annotationOf(declaration, jvm.KeyAnnotations...)) {
 		return nil
 	}
 	for _, mark := range slices.Concat(annotationsOf(declaration), annotationsOf(class)) {
-		if mappedByName.MatchString(annotationName(mark)) {
+		if jvm.MappedByName.MatchString(annotationName(mark)) {
 			return []provider.Hazard{hazardAt(d.Ident, provider.Serialized, "with @%s, its name is a key in stored data", annotationName(mark))}
 		}
 	}
 	holdsClass := func(a argument) bool {
 		return mentions(q.fork().argumentType(a), func(t *binder.Type) bool { return t.Decl.Same(declOf(class)) })
 	}
-	for _, name := range serialisers {
+	for _, name := range jvm.Serialisers {
 		for _, call := range q.callsNamed(name, declOf(class)) {
 			if !slices.ContainsFunc(q.fork().choiceOf(call).decls(), q.isOurs) && slices.ContainsFunc(argumentsAt(call), holdsClass) {
 				hazards = append(hazards, hazardAt(call, provider.Serialized, "this maps the properties of %s by their names", declOf(class).Name))

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/jdk"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
-	"github.com/tenon-refactor/tenon/lang/java/internal/jdk"
 	"github.com/tenon-refactor/tenon/provider"
 )
 

@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/jdk"
+	"github.com/tenon-refactor/tenon/lang/internal/jvm"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
-	"github.com/tenon-refactor/tenon/lang/java/internal/jdk"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -29,13 +30,13 @@ func scanUnit(file *provider.File) *unit {
 	u, source := &unit{path: file.Path()}, file.Bytes()
 	var depth int
 	var previous, clause string
-	for token := range tokens(source) {
+	for token := range jvm.JavaTokens(source) {
 		text := source[token.Start:token.End]
 		if text[0] == '/' {
 			continue
 		}
 		keyword := ""
-		switch word := isWordByte(text[0]); {
+		switch word := jvm.IsWordByte(text[0]); {
 		case text[0] == '{', text[0] == ';':
 			depth, clause = depth+strings.Count("{", string(text)), ""
 		case text[0] == '}':

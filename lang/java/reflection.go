@@ -1,22 +1,13 @@
 package java
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/jvm"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 	"github.com/tenon-refactor/tenon/provider"
-)
-
-var (
-	// reflectiveCall matches the methods and constructors that commonly take a member's name.
-	reflectiveCall = regexp.MustCompile(`(?i)method|field|propert|getter|setter|invoke|updater|reflect|internalstate|^find(Virtual|Static|Special|\w*VarHandle)|^extracting$`)
-	// reflectiveFile matches source that looks members up by name.
-	reflectiveFile = regexp.MustCompile(`\b(get(Declared)?(Method|Field)s?|find(Virtual|Static|Getter|Setter|VarHandle)|newUpdater|getPropertyDescriptors)\s*\(`)
-	// proseAnnotations hold no names in their strings, or fix a name that stays as it is.
-	proseAnnotations = append(strings.Fields("SuppressWarnings Deprecated DisplayName Disabled Ignore Generated Tag ValueSource CsvSource Table"), keyAnnotations...)
 )
 
 // resolveInString lists a word in a string that reflection or a framework may read as a name.
@@ -35,7 +26,7 @@ func (q query) mayName(literal syntax.Node, word provider.Span, d *binder.Decl) 
 	source := literal.File().Bytes()
 	before, after := string(source[literal.Start()+1:word.Start]), string(source[word.End:max(word.End, literal.End()-1)])
 	annotation := literal.Enclosing("annotation")
-	inAnnotation := annotation.Exists() && !slices.Contains(proseAnnotations, annotationName(annotation))
+	inAnnotation := annotation.Exists() && !slices.Contains(jvm.ProseAnnotations, annotationName(annotation))
 	switch whole := before == "" && after == ""; {
 	case d.Kind == provider.Parameter:
 		// @Cacheable(key = "#id"), @GetMapping("/{id}") and @Query("… = :id")
@@ -75,20 +66,20 @@ func (q query) reachesReflection(literal syntax.Node, d *binder.Decl) bool {
 			// The standard library's own lookups say what they look for, and System.getProperty is none.
 			return strings.HasSuffix(name, "Method") && d.Space&methods != 0 || strings.HasSuffix(name, "Field") && d.Space&variables != 0
 		}
-		if reflectiveCall.MatchString(name) {
+		if jvm.ReflectiveCall.MatchString(name) {
 			return true
 		}
 		for _, callee := range filtered(c.decls(), q.isOurs) {
-			if reflectiveFile.MatchString(callee.Node.Text()) {
+			if jvm.ReflectiveFile.MatchString(callee.Node.Text()) {
 				return true
 			}
 		}
 	}
-	if reflectiveFile.Match(literal.File().Bytes()) {
+	if jvm.ReflectiveFile.Match(literal.File().Bytes()) {
 		return true
 	}
 	if constant := declaredAt(literal.Parent().Field("name")); constant != nil && isMember(constant) && accessOf(constant) != private {
-		return slices.ContainsFunc(q.filesHolding(constant.Name, isSource), func(f *provider.File) bool { return reflectiveFile.Match(f.Bytes()) })
+		return slices.ContainsFunc(q.filesHolding(constant.Name, isSource), func(f *provider.File) bool { return jvm.ReflectiveFile.Match(f.Bytes()) })
 	}
 	return false
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/jvm"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 	"github.com/tenon-refactor/tenon/provider"
@@ -20,7 +21,6 @@ var (
 		"public return short static strictfp super switch synchronized this throw throws transient true try void volatile while")
 	notForTypes = strings.Fields("var yield record sealed permits")
 	identifier  = regexp.MustCompile(`^[\pL\p{Nl}_$][\pL\p{Nl}\p{Nd}\p{Mn}\p{Mc}_$]*$`)
-	testClass   = regexp.MustCompile(`^Test|(Test|Tests|TestCase|IT)$`)
 )
 
 // nameFault says why text cannot name a declaration in a namespace.
@@ -78,7 +78,7 @@ func (q query) spellOutValue(annotation *binder.Decl, name string) (edits []prov
 
 func (q query) losesTests(d *binder.Decl, name string) bool {
 	if isTopLevel(d) {
-		return testClass.MatchString(d.Name) && !testClass.MatchString(name) && (d.Node.File().Find("junit") != nil || d.Node.File().Find("testng") != nil)
+		return jvm.TestClass.MatchString(d.Name) && !jvm.TestClass.MatchString(name) && (d.Node.File().Find("junit") != nil || d.Node.File().Find("testng") != nil)
 	}
 	return d.Space == methods && isMember(d) && strings.HasPrefix(d.Name, "test") && !strings.HasPrefix(name, "test") &&
 		annotationsOf(d.Node) == nil && accessOf(d) == public && q.openSuper(q.selfType(ownerOf(d))) != nil

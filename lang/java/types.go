@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/jdk"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
-	"github.com/tenon-refactor/tenon/lang/java/internal/jdk"
 )
 
 // Java's own forms. An instance of a generic class with no arguments is raw, and

@@ -1,0 +1,27 @@
+package jvm
+
+import (
+	"regexp"
+	"strings"
+)
+
+// What the platform's common frameworks do with names.
+var (
+	// KeyAnnotations give a member its outside name, and HidingMarks none at all.
+	KeyAnnotations = strings.Fields("JsonProperty SerializedName SerialName JsonbProperty Json XmlElement XmlAttribute XmlEnumValue Column ColumnInfo JoinColumn BsonProperty")
+	HidingMarks    = strings.Fields("JsonIgnore JsonbTransient XmlTransient Transient")
+	// MappedByName matches the annotations of frameworks that map a class's properties by their names.
+	MappedByName = regexp.MustCompile(`^(Json|Xml|Bson|Jackson)|^(Entity|Embeddable|MappedSuperclass|Document|ConfigurationProperties|Expose|Serializable|SerializedName|Column|Id)$`)
+	// NamedAfterIt are the annotations that take their declaration's name unless they are given one.
+	NamedAfterIt = strings.Fields("PathVariable RequestParam RequestHeader RequestPart CookieValue MatrixVariable Bean FXML MethodSource FieldSource DataProvider Resource Parameter")
+	// Serialisers are the methods that map the properties of what they are given.
+	Serialisers = strings.Fields("fromJson toJson toJsonTree readValue writeValue writeValueAsString writeValueAsBytes convertValue valueToTree treeToValue getBeanInfo")
+	// ProseAnnotations hold no names in their strings, or fix a name that stays as it is.
+	ProseAnnotations = append(strings.Fields("SuppressWarnings Deprecated DisplayName Disabled Ignore Generated Tag ValueSource CsvSource Table"), KeyAnnotations...)
+	// ReflectiveCall matches the methods and constructors that commonly take a member's name.
+	ReflectiveCall = regexp.MustCompile(`(?i)method|field|propert|getter|setter|invoke|updater|reflect|internalstate|^find(Virtual|Static|Special|\w*VarHandle)|^extracting$`)
+	// ReflectiveFile matches source that looks members up by name.
+	ReflectiveFile = regexp.MustCompile(`\b(get(Declared)?(Method|Field)s?|find(Virtual|Static|Getter|Setter|VarHandle)|newUpdater|getPropertyDescriptors)\s*\(`)
+	// TestClass matches the names by which build tools find tests.
+	TestClass = regexp.MustCompile(`^Test|(Test|Tests|TestCase|IT)$`)
+)
