@@ -81,20 +81,16 @@ type graphCall struct {
 const (
 	bytesPerToken = 4
 	// textTokens bounds an answer for a model's eyes. JSON takes more tokens than its bytes suggest.
-	textTokens = 3000
+	textTokens = 2500
 )
 
 func (h *handler) askGraph(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	call := &graphCall{handler: h}
 	encoded, err := call.answer(ctx, request.Params.Arguments)
 	if err != nil {
-		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "Error: " + answer.AsRefusal(err).Reason}}}, nil
+		return errorReply("Error: " + answer.AsRefusal(err).Reason), nil
 	}
-	reply := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(encoded)}}}
-	if !h.options.Text {
-		reply.StructuredContent = json.RawMessage(encoded)
-	}
-	return reply, nil
+	return replyOf(encoded, h.options.Text), nil
 }
 
 func (c *graphCall) answer(ctx context.Context, raw json.RawMessage) (_ []byte, err error) {
@@ -155,8 +151,14 @@ func (c *graphCall) fit(ctx context.Context) ([]byte, error) {
 			return c.encode(answer.FailureOf(err))
 		}
 		encoded, err := c.encode(result)
-		if err != nil || budget == 0 || len(encoded)/bytesPerToken <= budget || c.Limit == 1 {
+		if err != nil || budget == 0 || len(encoded)/bytesPerToken <= budget {
 			return encoded, err
+		}
+		if c.Limit == 1 {
+			if table, ok := result.(*answer.Table); ok {
+				table.Cut(budget * bytesPerToken * 3 / 4)
+			}
+			return c.encode(result)
 		}
 		if c.tool.Name == "query" {
 			c.Limit = cmp.Or(c.Limit, 5)
@@ -209,14 +211,8 @@ func (c *graphCall) impact(ctx context.Context) (answer.GraphAnswer, error) {
 	return answer.Impacted(impact), err
 }
 
-// textEdits is how many edits of a rename are shown to a model.
-const textEdits = 40
-
 func (c *graphCall) rename(ctx context.Context) answer.GraphAnswer {
-	request, limit := graph.RenameRequest{Symbol: c.selector(), NewName: c.NewName}, math.MaxInt
-	if c.options.Text {
-		limit = textEdits
-	}
+	request := graph.RenameRequest{Symbol: c.selector(), NewName: c.NewName}
 	var preview *graph.RenamePreview
 	var transaction string
 	var err error
@@ -234,5 +230,5 @@ func (c *graphCall) rename(ctx context.Context) answer.GraphAnswer {
 	if err != nil {
 		return answer.GraphRenameFailure(err, c.wanted(), c.NewName)
 	}
-	return answer.GraphRenamed(preview, transaction, limit)
+	return answer.GraphRenamed(preview, transaction, c.options.Text)
 }

@@ -44,7 +44,7 @@ func (h *handler) refactor(ctx context.Context, request *mcp.CallToolRequest) (*
 		head.Repository = workspace.Root()
 	}
 	head.Next = h.prefixed(head.Next)
-	asText := args.OutputFormat == "text" || h.options.Text && args.OutputFormat != "json"
+	asText := h.wantsText(args.OutputFormat)
 	if asText {
 		answer.Shorten(result)
 	}
@@ -53,13 +53,8 @@ func (h *handler) refactor(ctx context.Context, request *mcp.CallToolRequest) (*
 		return nil, err
 	}
 	// A refusal is an ordinary answer; only a call that could not be made is an error.
-	reply := &mcp.CallToolResult{
-		Content: []mcp.Content{&mcp.TextContent{Text: string(encoded)}},
-		IsError: head.Status == refactor.StatusNoRepository || head.Status == refactor.StatusUnavailable,
-	}
-	if !asText {
-		reply.StructuredContent = json.RawMessage(encoded)
-	}
+	reply := replyOf(encoded, asText)
+	reply.IsError = head.Status == refactor.StatusNoRepository || head.Status == refactor.StatusUnavailable
 	return reply, nil
 }
 

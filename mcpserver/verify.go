@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -14,20 +13,20 @@ import (
 // verifyChange answers with a report, or with an error in plain text: a change that
 // cannot be tried has no verdict.
 func (h *handler) verifyChange(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	encoded, err := h.verified(ctx, request)
+	args := new(arguments)
+	verification, err := h.verified(ctx, request, args)
 	if err != nil {
-		text := "verify_change failed: " + answer.AsRefusal(err).Reason
-		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil
+		return errorReply("verify_change failed: " + answer.AsRefusal(err).Reason), nil
 	}
-	reply := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(encoded)}}}
-	if !h.options.Text {
-		reply.StructuredContent = json.RawMessage(encoded)
+	asText := h.wantsText(args.OutputFormat)
+	if asText {
+		verification.Shorten()
 	}
-	return reply, nil
+	encoded, err := answer.Marshal(verification, !asText)
+	return replyOf(encoded, asText), err
 }
 
-func (h *handler) verified(ctx context.Context, request *mcp.CallToolRequest) ([]byte, error) {
-	args := new(arguments)
+func (h *handler) verified(ctx context.Context, request *mcp.CallToolRequest, args *arguments) (*answer.Verification, error) {
 	if err := decode(h.tool, request.Params.Arguments, args); err != nil {
 		return nil, err
 	}
@@ -47,5 +46,5 @@ func (h *handler) verified(ctx context.Context, request *mcp.CallToolRequest) ([
 	if err != nil {
 		return nil, err
 	}
-	return answer.Marshal(answer.Verification{Report: report, EngineVersion: answer.Version(), Repository: workspace.Root()}, !h.options.Text)
+	return &answer.Verification{Report: report, EngineVersion: answer.Version(), Repository: workspace.Root()}, nil
 }

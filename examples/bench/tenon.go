@@ -44,6 +44,10 @@ type arguments struct {
 	Token   string `json:"confirm_token,omitempty"`
 	Pattern string `json:"pattern,omitempty"`
 	With    string `json:"replacement,omitempty"`
+
+	Name      string `json:"name,omitempty"`
+	Direction string `json:"direction,omitempty"`
+	Statement string `json:"statement,omitempty"`
 }
 
 type answer struct {

@@ -42,8 +42,12 @@ func (b *bench) tokens(ctx context.Context) ([]row, error) {
 		return nil, err
 	}
 	whole, long, err := b.converse(ctx, dir, "refactor", func(ctx context.Context, t *tenon) ([]string, error) { return longAnswers(ctx, t, dir) })
+	if err != nil {
+		return nil, err
+	}
+	_, graphs, err := b.converse(ctx, dir, "graph", longGraphAnswers)
 	longest := 0.0
-	for _, text := range long {
+	for _, text := range append(long, graphs...) {
 		longest = max(longest, count(text))
 	}
 	return []row{
@@ -123,6 +127,22 @@ func longAnswers(ctx context.Context, t *tenon, dir string) (texts []string, _ e
 		{"bulk_replace", arguments{Pattern: "size", With: "width"}},
 	} {
 		a, err := t.call(ctx, call.tool, call.arguments)
+		if err != nil {
+			return nil, err
+		}
+		texts = append(texts, a.text)
+	}
+	return texts, nil
+}
+
+// longGraphAnswers asks the graph about the files that longAnswers wrote.
+func longGraphAnswers(ctx context.Context, t *tenon) (texts []string, _ error) {
+	for tool, args := range map[string]arguments{
+		"impact":  {Symbol: "Box.size", Direction: "upstream"},
+		"context": {Name: "Box.size"},
+		"cypher":  {Statement: "MATCH (n) RETURN n"},
+	} {
+		a, err := t.call(ctx, tool, args)
 		if err != nil {
 			return nil, err
 		}

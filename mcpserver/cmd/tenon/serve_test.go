@@ -217,6 +217,39 @@ func TestTextAnswersAreBounded(t *testing.T) {
 	}
 }
 
+func TestTextAnswersOfTheGraphAndOfVerifyingAreBounded(t *testing.T) {
+	files, edits := tree{"core.py": "def resolve(): pass\n"}, []object{}
+	for i := range 300 {
+		name := fmt.Sprintf("user%d.py", i)
+		files[name] = "from core import resolve\ndef f():\n    resolve() # " + strings.Repeat("long ", 60) + "\n"
+		edits = append(edits, object{"path": name, "newContent": files[name] + "    return 1\n"})
+	}
+	c := newProject(t, files).serve("mcp", "--output=text", "--profile=graph,verify")
+	ask := func(tool string, arguments object) string {
+		return must(c.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})).Content[0].(*mcp.TextContent).Text
+	}
+	everything, change := object{"statement": "MATCH (f:File) RETURN collect(f.content)"}, object{"edits": edits, "testCmd": "true"}
+	for _, call := range []struct {
+		tool      string
+		arguments object
+		counted   string
+	}{
+		{"impact", object{"target": "resolve", "direction": "upstream"}, `"truncated":true`},
+		{"context", object{"name": "resolve"}, `"incoming.calls":300`},
+		{"cypher", everything, `"truncated":true`},
+		{"rename", object{"symbol_name": "resolve", "new_name": "locate"}, `"edits_omitted":5`},
+		{"verify_change", change, `"hint":"output_format=json has all"`},
+	} {
+		if text := ask(call.tool, call.arguments); len(text) > 10_100 || !strings.Contains(text, call.counted) {
+			t.Errorf("%s gives %d bytes: %s", call.tool, len(text), text)
+		}
+	}
+	wantIn(t, ask("verify_change", with(change, object{"output_format": "json"})), `"user299.py"`)
+	if text := ask("cypher", with(everything, object{"limit": 1})); strings.Count(text, "from core") != 300 {
+		t.Error("the row is not whole")
+	}
+}
+
 func TestRepositoriesUnderTheRoot(t *testing.T) {
 	const source = "def resolve(): pass\n"
 	p, outside := newProject(t, tree{"left/core.py": source, "right/core.py": source}), newProject(t, tree{"core.py": source})

@@ -3,6 +3,7 @@ package answer
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/tenon-refactor/tenon/refactor/graph"
 )
@@ -100,6 +101,14 @@ type Changes struct {
 type Table struct {
 	*graph.Table
 	Subject
+}
+
+// Cut shortens a table whose first row alone is too long.
+func (t *Table) Cut(room int) {
+	if len(t.Markdown) > room {
+		t.Markdown, t.Rows, t.Truncated = strings.ToValidUTF8(t.Markdown[:room], "")+"…", nil, true
+		t.Next = "The row is cut. Return less, or give limit to have whole rows."
+	}
 }
 
 // A Failure is the answer to a question that has none, or several.

@@ -2,6 +2,7 @@ package answer
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -78,16 +79,29 @@ func newGraphRename(oldName, newName string) *GraphRename {
 	}
 }
 
-// GraphRenamed describes a preview or, with a transaction, what was written. It shows at most limit edits.
-func GraphRenamed(p *graph.RenamePreview, transaction string, limit int) *GraphRename {
+// GraphRenamed describes a preview or, with a transaction, what was written. As text, it shows only the first edits.
+func GraphRenamed(p *graph.RenamePreview, transaction string, asText bool) *GraphRename {
 	a := newGraphRename(p.Renames[0].OldName, p.Renames[0].Name)
 	if a.Token, a.Transaction = p.Token, transaction; transaction != "" {
 		a.Token, a.Applied, a.ApplicationStatus = "", true, "applied"
 	}
-	a.Files, a.Edits, a.SemanticEdits, a.Omitted = len(p.Files), p.EditCount(), p.EditCount(), max(p.EditCount()-limit, 0)
+	a.Files, a.Edits, a.SemanticEdits = len(p.Files), p.EditCount(), p.EditCount()
+	room := math.MaxInt
+	if asText {
+		room = changesRoom + uncertainRoom // a plan that is shown has no uncertain references
+	}
 	for _, file := range p.Files {
-		if shown := file.Edits[:min(limit, len(file.Edits))]; len(shown) > 0 {
-			a.Changes, limit = append(a.Changes, fileRename{file.Path, renameEdits(p.Source(file.Path), file.Edits, len(shown))}), limit-len(shown)
+		if a.Omitted > 0 {
+			a.Omitted += len(file.Edits)
+			continue
+		}
+		change := fileRename{file.Path, renameEdits(p.Source(file.Path), file.Edits)}
+		if asText {
+			change.Edits = fit(change.Edits, room-len(file.Path), &a.Omitted)
+			room -= sizeOf(change)
+		}
+		if len(change.Edits) > 0 {
+			a.Changes = append(a.Changes, change)
 		}
 	}
 	for _, move := range p.Moves {
@@ -103,9 +117,9 @@ func GraphRenamed(p *graph.RenamePreview, transaction string, limit int) *GraphR
 // lineReach is how much of a long line is shown on each side of an edit.
 const lineReach = 200
 
-func renameEdits(file *provider.File, edits []refactor.Edit, count int) (shown []renameEdit) {
+func renameEdits(file *provider.File, edits []refactor.Edit) (shown []renameEdit) {
 	text, offset, units := string(file.Bytes()), 0, 0
-	for i, edit := range edits[:count] {
+	for i, edit := range edits {
 		units, offset = units+contract.UTF16Length(text[offset:edit.Start]), edit.Start
 		line, _ := file.Position(edit.Start)
 		start, end, _ := file.Line(line)
@@ -122,10 +136,8 @@ func renameEdits(file *provider.File, edits []refactor.Edit, count int) (shown [
 	return shown
 }
 
-// maxPlaces bounds the places that the refusal of a rename shows. Its error counts them all.
-const maxPlaces = 25
-
 // GraphRenameFailure describes a rename that was refused, or whose symbol is ambiguous.
+// It shows the first places, and its error counts them all.
 func GraphRenameFailure(err error, oldName, newName string) GraphAnswer {
 	if f := FailureOf(err); f.Ambiguous != nil {
 		return f
@@ -142,11 +154,12 @@ func GraphRenameFailure(err error, oldName, newName string) GraphAnswer {
 	case a.Code == "write_failed":
 		a.PlanningStatus, a.ApplicationStatus = "ready", "failed"
 	}
-	for _, u := range refused.Uncertain[:min(len(refused.Uncertain), maxPlaces)] {
+	for _, u := range refused.Uncertain {
 		a.Uncertain = append(a.Uncertain, graph.Uncertainty{File: u.Path, Line: u.Line, Position: u.String(), Kind: u.Kind, Reason: u.Reason, Excerpt: u.Excerpt})
 	}
 	r := AsRefusal(err)
-	if a.Conflicts = mapped(r.Conflicts[:min(len(r.Conflicts), maxPlaces)], conflictOf); r.Status == refactor.StatusConflict || r.Status == refactor.StatusWriteGateClosed {
+	a.Uncertain, a.Conflicts = fit(a.Uncertain, changesRoom+uncertainRoom, new(int)), fit(mapped(r.Conflicts, conflictOf), changesRoom+uncertainRoom, new(int))
+	if r.Status == refactor.StatusConflict || r.Status == refactor.StatusWriteGateClosed {
 		a.Next = nextSteps[r.Status] // the other errors say it themselves
 	}
 	return a

@@ -31,25 +31,32 @@ type Omitted struct {
 	Hint         string `json:"hint,omitempty"`
 }
 
-// Shorten returns an answer for a model's eyes.
+// Shorten bounds an answer for a model's eyes.
 func Shorten(a Answer) {
 	a.Shorten()
-	head := a.Head()
-	if head.Omitted != (Omitted{}) {
-		head.Omitted.Hint = "output_format=json has all"
+	a.Head().Omitted.hint()
+}
+
+func (o *Omitted) hint() {
+	if *o != (Omitted{}) {
+		o.Hint = "output_format=json has all"
 	}
 }
 
 // fit keeps the first items that fit in room bytes, and counts the others in omitted.
 func fit[T any](items []T, room int, omitted *int) []T {
 	for i, item := range items {
-		encoded, _ := Marshal(item, false) // answers hold nothing that JSON refuses
-		if room -= len(encoded) + 1; room < 0 {
+		if room -= sizeOf(item) + 1; room < 0 {
 			*omitted += len(items) - i
 			return items[:i]
 		}
 	}
 	return items
+}
+
+func sizeOf[T any](item T) int {
+	encoded, _ := Marshal(item, false) // answers hold nothing that JSON refuses
+	return len(encoded)
 }
 
 func (c *Certainty) shorten(omitted *Omitted) {
