@@ -1,0 +1,3 @@
+package all
+
+import _ "github.com/tenon-refactor/tenon/lang/csharp" // registers C#

@@ -1,0 +1,453 @@
+package csharp
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/provider"
+)
+
+const attributeSuffix = "Attribute"
+
+// A meaning is what a name, or any expression, stands for: a namespace, a type, a
+// value or a group of methods.
+type meaning struct {
+	// decls are what the name binds to, unless it is a group.
+	decls       []*binder.Decl
+	isNamespace bool
+	namespace   string
+	typ, value  *binder.Type
+	// A group holds the methods that a call has yet to choose from.
+	group []candidate
+	// foreign describes something outside the repository that it means, or may mean.
+	foreign string
+	// isTainted is true where a foreign thing was given types of ours, and so may give them back.
+	isTainted bool
+	// reason, unless empty, says why the meaning is not proven. With decls, it is one of those or none of ours.
+	reason string
+	doubt  provider.Doubt
+}
+
+var globalNamespace = meaning{isNamespace: true}
+
+func doubtful(doubt provider.Doubt, format string, args ...any) meaning {
+	return meaning{doubt: doubt, reason: fmt.Sprintf(format, args...)}
+}
+
+func (m meaning) isFound() bool {
+	return m.isNamespace || m.typ != nil || m.value != nil || m.decls != nil || m.group != nil || m.foreign != "" || m.reason != ""
+}
+
+// A name is an identifier in its context.
+type name struct {
+	text  string
+	arity int
+	args  []*binder.Type
+	at    syntax.Node
+	// wantsType is true where only a type or a namespace can stand.
+	wantsType, isCalled bool
+}
+
+// meaningOf returns what a name, a member access or any other expression or type stands for.
+func (q query) meaningOf(n syntax.Node) meaning {
+	return q.meanings.Get(q.Task, n, doubtful(provider.Unproven, "its meaning depends on itself"), func() meaning {
+		switch {
+		case n.Is("identifier", "generic_name", "qualified_name", "alias_qualified_name", "member_access_expression"),
+			n.Is("conditional_access_expression") && n.LastChild().Is("member_binding_expression"):
+			if n.Parent().Is("attribute") {
+				return q.attributeMeaning(n)
+			}
+			return q.lookUp(n, q.nameAt(n))
+		case n.Is("predefined_type", "array_type", "nullable_type", "tuple_type", "pointer_type"):
+			return meaning{typ: q.typeFrom(n)}
+		}
+		return meaning{value: q.valueOf(n)}
+	})
+}
+
+func (q query) nameAt(n syntax.Node) name {
+	named := name{text: nameOf(n), arity: writtenArity(n), at: n, wantsType: wantsType(n), isCalled: n.FieldName() == "function"}
+	for _, argument := range typeArgumentsOf(n) {
+		named.args = append(named.args, q.typeFrom(argument))
+	}
+	return named
+}
+
+// wantsType reports whether a name stands where only types and namespaces are looked for.
+func wantsType(n syntax.Node) bool {
+	switch parent := n.Parent(); {
+	case parent.Is("pointer_type", "type_argument_list") && isMisreadDeclaration(n.Enclosing("declaration_expression")), isMisreadDeclaration(parent):
+		return false
+	case parent.Is("cast_expression") && n.FieldName() == "type":
+		return !isMisreadCast(parent)
+	case parent.Is("as_expression", "is_expression"):
+		return n.FieldName() == "right" && parent.Is("as_expression")
+	case parent.Is("qualified_name"):
+		return wantsType(parent)
+	case parent.Is("type_pattern"):
+		return false
+	case parent.Is("type_argument_list", "base_list", "using_directive", "attribute", "explicit_interface_specifier", "type_parameter_constraints_clause"):
+		return true
+	}
+	return n.FieldName() == "type" || n.FieldName() == "returns"
+}
+
+// isMisreadCast finds (a) - b, which is no cast unless a is a keyword.
+func isMisreadCast(cast syntax.Node) bool {
+	value := cast.Field("value").Text()
+	return cast.Field("type").Is("identifier", "qualified_name") && value != "" && slices.Contains([]byte("-+*&^["), value[0])
+}
+
+func (q query) lookUp(n syntax.Node, named name) meaning {
+	switch n.Kind() {
+	case "qualified_name":
+		return q.selectFrom(q.meaningOf(n.Field("qualifier")), named)
+	case "alias_qualified_name":
+		if n.Field("alias").Text() == "global" {
+			return q.selectFrom(globalNamespace, named)
+		}
+		return q.selectFrom(q.outerMeaning(name{text: nameOf(n.Field("alias")), at: n, wantsType: true}), named)
+	case "member_access_expression":
+		receiver := q.receiverOf(n.Field("expression"), named)
+		if n.HasToken("->") && receiver.value != nil && receiver.value.Form == pointerForm {
+			receiver = meaning{value: receiver.value.Arg(0)}
+		}
+		return q.selectFrom(receiver, named)
+	case "conditional_access_expression":
+		return q.selectFrom(meaning{value: underlying(q.valueOf(n.Field("condition")))}, named)
+	}
+	if holder := q.initializedBy(n); holder != nil {
+		return q.selectFrom(meaning{value: underlying(holder)}, named)
+	}
+	return q.simpleMeaning(named)
+}
+
+// receiverOf returns what stands before a dot. In Color.Red, a property Color of the
+// type Color means the type if the member is static.
+func (q query) receiverOf(n syntax.Node, member name) meaning {
+	m := q.meaningOf(n)
+	if !n.Is("identifier") || m.value == nil || m.value.Form != binder.Instance || m.value.Decl.Name != nameOf(n) {
+		return m
+	}
+	asType := q.simpleMeaning(name{text: nameOf(n), at: n, wantsType: true})
+	if asType.typ == nil || asType.typ.Decl != m.value.Decl {
+		return m
+	}
+	found, _ := q.findMembers(m.value, member)
+	switch statics := len(keep(found, func(c candidate) bool { return isStatic(c.decl) })); {
+	case statics == 0 && (len(found) > 0 || isOurs(m.value.Decl)):
+		return m
+	case statics == len(found):
+		return asType
+	}
+	m.reason, m.doubt, m.decls = "it means the type or the value, according to the overload", provider.Unproven, slices.Concat(m.decls, asType.decls)
+	return m
+}
+
+// attributeMeaning looks for an attribute's class with the suffix, and then without.
+func (q query) attributeMeaning(n syntax.Node) meaning {
+	named := q.nameAt(n)
+	long := named
+	long.text += attributeSuffix
+	withSuffix, plain := q.lookUp(n, long), q.lookUp(n, named)
+	switch {
+	case identOf(n).Text() != named.text:
+		return plain
+	case withSuffix.typ != nil && (withSuffix.decls != nil || standard().exists[withSuffix.typ.Text]):
+		return withSuffix
+	case plain.typ != nil && plain.typ.Form == binder.Instance && !slices.ContainsFunc(q.lineage(plain.typ), func(t *binder.Type) bool {
+		return t.Form != binder.Instance || standardName(t) == attributeSuffix
+	}), plain.isNamespace:
+		return withSuffix
+	}
+	return plain
+}
+
+// simpleMeaning looks for a name without a qualifier, from the inside out.
+func (q query) simpleMeaning(named name) meaning {
+	table, inner := tableOf(named.at), named.at
+	var foreignBase meaning
+	for outer := range named.at.Ancestors() {
+		if m := q.localMeaning(table, outer, inner, named); m.isFound() {
+			return m
+		}
+		if d := declOf(outer); isTypeDeclaration(outer) && d != nil && (!inner.Is("base_list") || !named.wantsType) {
+			m := q.memberMeaning(q.selfType(d), named, false)
+			if m.decls != nil || m.group != nil {
+				return m
+			} else if parameters := table.in(outer, named.text, localSpace); parameters != nil && !named.wantsType {
+				return q.variableMeaning(parameters)
+			} else if m.isFound() && !named.wantsType && !foreignBase.isFound() {
+				foreignBase = m
+			}
+		}
+		inner = outer
+	}
+	m := q.outerMeaning(named)
+	isQualifier := named.at.FieldName() == "expression"
+	switch {
+	case !foreignBase.isFound(), isQualifier && (m.typ != nil || m.isNamespace) && m.foreign == "", m.typ != nil && m.decls != nil && !named.isCalled:
+		return m
+	case m.group != nil || m.decls != nil:
+		m.foreign = foreignBase.foreign
+		return m
+	}
+	return foreignBase
+}
+
+// localMeaning looks at the variables and the type parameters of one scope.
+func (q query) localMeaning(table *table, scope, inner syntax.Node, named name) meaning {
+	if parameters := table.in(scope, named.text, typeParameterSpace); parameters != nil && named.arity == 0 {
+		twins := q.typeParameterTwins(parameters[0])
+		return meaning{decls: twins, typ: &binder.Type{Form: binder.Parameter, Decl: twins[0]}}
+	}
+	if named.wantsType {
+		return meaning{}
+	}
+	if scope.Is("accessor_declaration") && (named.text == "value" && !scope.HasToken("get") || named.text == "field" && !q.declaresField(scope)) {
+		return meaning{value: q.typeFrom(scope.Parent().Parent().Field("type")), foreign: "the accessor's own " + named.text}
+	}
+	locals := table.in(scope, named.text, localSpace)
+	switch {
+	case scope.Is("compilation_unit") && named.text == "args" && locals == nil && named.at.Enclosing("global_statement").Exists():
+		return meaning{value: arrayOf(q.keyword("string")), foreign: "the program's arguments"}
+	case locals == nil, scope.Is("compilation_unit") && !named.at.Enclosing("global_statement").Exists(),
+		scope.Is("foreach_statement") && inner.FieldName() == "right" && !inner.Contains(locals[0].Ident),
+		isTypeDeclaration(scope) && !inner.Is("base_list", "comment") && !isInInitializer(named.at):
+		return meaning{}
+	case scope.Is("query_expression"):
+		locals = visibleRangeVariables(locals, named.at)
+	}
+	return q.variableMeaning(locals)
+}
+
+func (q query) declaresField(accessor syntax.Node) bool {
+	owner := declOf(enclosing(accessor, isTypeDeclaration))
+	return owner == nil || q.memberMeaning(q.selfType(owner), name{text: "field", at: accessor}, false).decls != nil
+}
+
+// isInInitializer reports whether a primary constructor's parameters hide the members at n.
+func isInInitializer(n syntax.Node) bool {
+	member := n.Enclosing("field_declaration", "event_field_declaration", "property_declaration")
+	return member.Exists() && (!member.Is("property_declaration") || initializerOf(member).Contains(n))
+}
+
+// visibleRangeVariables drops those that come later, or before an "into" that precedes the use.
+func visibleRangeVariables(variables []*binder.Decl, use syntax.Node) []*binder.Decl {
+	return keep(variables, func(d *binder.Decl) bool {
+		if join := d.Ident.Parent(); join.ChildOfKind("join_into_clause").Exists() && !join.Contains(use) {
+			return false
+		}
+		for clause := range d.Scope.Children() {
+			if clause.Is("identifier") && d.Offset < clause.Start() && clause.Start() < use.Start() {
+				return false
+			}
+		}
+		return d.From <= use.Start()
+	})
+}
+
+func (q query) variableMeaning(decls []*binder.Decl) meaning {
+	if decls == nil {
+		return meaning{}
+	}
+	if decls[0].Kind == provider.Function {
+		var group []candidate
+		for _, d := range decls {
+			group = append(group, candidate{decl: d, node: d.Node})
+		}
+		return meaning{group: group}
+	}
+	var types []*binder.Type
+	for _, d := range decls {
+		types = append(types, q.declaredType(d))
+	}
+	return meaning{decls: decls, value: agreed(types, "the branches of an #if give it different types")}
+}
+
+// An outerName is a name that is looked for in namespaces.
+type outerName struct {
+	holder              syntax.Node
+	text                string
+	arity               int
+	wantsType, isTarget bool
+}
+
+// outerMeaning looks for a name in the namespaces around it and in their usings.
+func (q query) outerMeaning(named name) meaning {
+	key := outerName{holderAround(named.at), named.text, named.arity, named.wantsType, named.at.Enclosing("using_directive").Exists()}
+	m := q.outerNames.Get(q.Task, key, doubtful(provider.Unproven, "its meaning depends on itself"), func() meaning {
+		generic := name{text: key.text, arity: key.arity, at: key.holder, wantsType: key.wantsType}
+		if isStandard(key.holder) {
+			if home := standard().homes[typeKey(key.text, key.arity)]; home != "" {
+				return q.inNamespace(home, generic)
+			}
+			return q.inNamespace("", generic)
+		}
+		var usings []*using
+		for i, l := range q.levelsOf(key.holder) {
+			m := q.inNamespace(l.namespace, generic)
+			if !m.isFound() && (i > 0 || !key.isTarget) {
+				usings = append(usings, q.usingsOf(l)...)
+				m = q.imported(q.usingsOf(l), generic)
+			}
+			if m.isFound() {
+				return m
+			}
+		}
+		return q.unresolved(generic, usings, key.isTarget)
+	})
+	return q.checkConditions(withArguments(m, named), named)
+}
+
+// checkConditions doubts a type that an #if may leave out, where a standard one then takes its place.
+func (q query) checkConditions(m meaning, named name) meaning {
+	if m.typ != nil && m.decls != nil && isOurs(m.decls[0]) && m.decls[0].Kind != provider.Alias && standard().homes[typeKey(named.text, named.arity)] != "" &&
+		!slices.ContainsFunc(m.decls, func(d *binder.Decl) bool { return isAlwaysWith(d.Ident, named.at) }) {
+		m.foreign = "the standard type of that name, where an #if leaves this one out"
+	}
+	return m
+}
+
+// withArguments puts a name's type arguments in the last places of the type that it names.
+func withArguments(m meaning, named name) meaning {
+	m.isTainted = m.isTainted || m.foreign != "" && slices.ContainsFunc(named.args, mayBeOurs)
+	if m.typ == nil || len(named.args) == 0 {
+		return m
+	}
+	typ := *m.typ
+	typ.Args = slices.Concat(typ.Args[:max(len(typ.Args)-len(named.args), 0)], named.args)
+	m.typ = &typ
+	return m
+}
+
+// unresolved judges a name that no declaration was found for.
+func (q query) unresolved(named name, usings []*using, isTarget bool) meaning {
+	if named.text == "dynamic" || named.text == "var" || named.text == "_" {
+		return meaning{foreign: "a keyword", typ: binder.UnknownType("it is dynamic"), value: binder.UnknownType("it is a discard")}
+	}
+	namesakes := keep(q.typesNamed(named.text), func(d *binder.Decl) bool { return d.Space == topSpace && arityOf(d) == named.arity })
+	isImported := slices.ContainsFunc(namesakes, func(d *binder.Decl) bool {
+		namespace := namespaceOf(d.Node)
+		return slices.ContainsFunc(q.levelsOf(named.at), func(l level) bool { return l.namespace == namespace }) ||
+			slices.ContainsFunc(usings, func(u *using) bool { return u.target.isNamespace && u.target.namespace == namespace })
+	})
+	typ := &binder.Type{Form: binder.Foreign, Text: named.text}
+	if !isImported && (isTarget || slices.ContainsFunc(usings, (*using).isThirdParty)) && (named.wantsType || !q.isInPartialType(named)) {
+		return meaning{foreign: "a name from a package", typ: typ}
+	}
+	m := doubtful(provider.Unproven, "no declaration of %s is in scope", named.text)
+	if namesakes == nil && (named.wantsType || standard().homes[typeKey(named.text, named.arity)] != "") {
+		m.typ = typ
+	}
+	return m
+}
+
+// isInPartialType reports whether a generated part of a type in the file could declare a name.
+func (query) isInPartialType(named name) bool {
+	return slices.ContainsFunc(tableOf(named.at).types, func(d *binder.Decl) bool { return has(d, "partial") })
+}
+
+// inNamespace finds a type or a namespace directly within another.
+func (q query) inNamespace(namespace string, named name) meaning {
+	qualified, key := qualify(namespace, named.text), qualify(namespace, typeKey(named.text, named.arity))
+	var m meaning
+	if !isStandard(named.at) {
+		decls, distance := q.nearest(keep(q.typesNamed(named.text), func(d *binder.Decl) bool { return d.Space == topSpace && fullName(d) == key }), named.at.Path())
+		if decls != nil && (distance != perhapsVisible || !standard().exists[key]) {
+			m = q.typeMeaning(decls, nil)
+		}
+	}
+	isNamespace := named.arity == 0 && (standard().namespaces[qualified] || !isStandard(named.at) && q.declaresNamespace(qualified))
+	switch d := q.standardDecl(key); {
+	case m.isFound():
+		return m
+	case d != nil:
+		return q.typeMeaning([]*binder.Decl{d}, nil)
+	case standard().exists[key]:
+		return meaning{foreign: key, typ: &binder.Type{Form: binder.Foreign, Text: key}}
+	case isNamespace:
+		return meaning{isNamespace: true, namespace: qualified}
+	}
+	return m
+}
+
+// typeMeaning returns the meaning of a type's name, with the arguments of the type that it is nested in.
+func (q query) typeMeaning(decls []*binder.Decl, outer *binder.Type) meaning {
+	typ := q.selfType(decls[0])
+	if outer != nil {
+		typ = q.Substitute(typ, q.envOf(outer))
+	}
+	parts := q.partsOf(decls[0])
+	m := meaning{decls: binder.Merge(parts, decls), typ: typ}
+	if len(m.decls) > len(parts) {
+		m.doubt, m.reason, m.typ = provider.Unproven, "several types of that name are in scope", binder.UnknownType("several types are called %s", decls[0].Name)
+	}
+	return m
+}
+
+// imported finds a name among what one level's usings bring in.
+func (q query) imported(usings []*using, named name) (found meaning) {
+	for _, u := range usings {
+		if u.alias == named.text && named.arity == 0 {
+			alias := u.target
+			alias.decls, alias.reason, alias.foreign = nil, "", "an alias in the project file"
+			if d := declOf(u.node); d != nil {
+				alias.decls, alias.foreign = q.aliasTwins(d), ""
+			}
+			if len(alias.decls) > 1 || alias.typ == nil && !alias.isNamespace {
+				alias.isNamespace, alias.typ = false, binder.UnknownType("the alias %s has no one known target", u.alias)
+			}
+			return alias
+		}
+	}
+	for _, u := range usings {
+		var m meaning
+		if namespace, ok := u.namespace(); ok {
+			m = q.inNamespace(namespace, named)
+		} else if u.isStatic && u.target.typ != nil && u.target.typ.Form == binder.Instance {
+			m = q.staticImport(u.target.typ, named)
+		}
+		if m.isFound() && !m.isNamespace {
+			found = joinImports(found, m)
+		}
+	}
+	return found
+}
+
+// aliasTwins returns the aliases of one name in one place: a clash, or branches of an #if.
+func (q query) aliasTwins(d *binder.Decl) (twins []*binder.Decl) {
+	return keep(declaredIn(d.Scope, d.Name, topSpace), func(other *binder.Decl) bool {
+		return other.Kind == provider.Alias && holderAround(other.Node) == holderAround(d.Node)
+	})
+}
+
+func (q query) staticImport(typ *binder.Type, named name) meaning {
+	if m := q.memberMeaning(typ, named, true); m.decls != nil || m.group != nil {
+		m.foreign = ""
+		if slices.ContainsFunc(m.decls, isStatic) || slices.ContainsFunc(m.group, func(c candidate) bool { return isStatic(c.decl) }) {
+			return m
+		}
+	}
+	return meaning{}
+}
+
+// joinImports unites what two usings give. A name that both declare is ambiguous, and binds to both.
+func joinImports(a, b meaning) meaning {
+	switch {
+	case !a.isFound():
+		return b
+	case a.group != nil && b.group != nil:
+		a.group = slices.Concat(a.group, keep(b.group, func(c candidate) bool {
+			return !slices.ContainsFunc(a.group, func(other candidate) bool { return other.decl == c.decl })
+		}))
+	case !slices.Equal(a.decls, b.decls):
+		a.decls = binder.Merge(a.decls, b.decls)
+		if b.foreign != "" {
+			a.foreign = b.foreign
+		}
+	}
+	return a
+}
