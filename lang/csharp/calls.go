@@ -348,7 +348,7 @@ func takes(c candidate, count int) bool {
 // isTargetTyped reports whether an expression has no type but the one that is expected of it.
 func isTargetTyped(n syntax.Node) bool {
 	return n.Is("implicit_object_creation_expression", "collection_expression", "throw_expression") || n.Text() == "default" || n.Text() == "_" ||
-		n.Is("declaration_expression") && isImplicit(n.Field("type")) && !isMisreadDeclaration(n)
+		n.Is("declaration_expression") && isImplicit(n.Field("type"))
 }
 
 func (q query) argumentType(a argument) *binder.Type {

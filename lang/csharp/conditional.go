@@ -80,6 +80,7 @@ func isAlwaysWith(declaration, use syntax.Node) bool {
 
 var (
 	slicePattern   = regexp.MustCompile(`[\[,]\s*(\.\.)\s*(?:var|[\w.]+\[\])\s+\w+\s*[,\]]`)
+	nullSafeTarget = regexp.MustCompile(`(?m)^[^"\r\n]*?[\w)\]](\?)(?:\.|\[\w)[\w.\[\]]+\s*(?:[-+*/|&]|\?\?)?=[^=>]`)
 	otherDirective = regexp.MustCompile(`(?m)^[ \t]*(#[ \t]*(?:pragma|region|endregion|nullable|warning|error|define|undef|line|:)[^\r\n]*)`)
 	lineComment    = regexp.MustCompile(`(?m)(^|\s)//[^"\r\n]*\r?$|^\s*//.*$|(?s:/\*.*?\*/)`)
 )
@@ -89,7 +90,7 @@ var (
 // comment, whose words [isHidden] marks as uncertain.
 func repair(source []byte) []byte {
 	text := slices.Clone(source)
-	for _, pattern := range []*regexp.Regexp{slicePattern, otherDirective} {
+	for _, pattern := range []*regexp.Regexp{slicePattern, nullSafeTarget, otherDirective} {
 		for _, m := range pattern.FindAllSubmatchIndex(source, -1) {
 			blank(text[m[2]:m[3]])
 		}

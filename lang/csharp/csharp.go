@@ -40,7 +40,7 @@ type analysis struct {
 	rules *rules
 }
 
-var csharpGrammar = &syntax.Grammar{Language: grammar.Language, Repair: repair, CREndsLine: true}
+var csharpGrammar = &syntax.Grammar{Language: grammar.Language, Repair: repair, Reread: reread, CREndsLine: true}
 
 // rules holds what has been worked out about one snapshot.
 type rules struct {

@@ -105,7 +105,7 @@ var memberKinds = map[string]provider.Kind{
 // declare returns the declaration that an identifier makes, if any.
 func declare(ident syntax.Node) *binder.Decl {
 	parent, isName := ident.Parent(), ident.FieldName() == "name"
-	if kind, isMember := memberKinds[parent.Kind()]; isMember && isName {
+	if kind, isMember := memberKinds[parent.Kind()]; isMember && isName && !isExtensionBlock(parent) {
 		return declareMember(ident, parent, kind)
 	}
 	switch {
@@ -178,29 +178,19 @@ func declareVariable(ident, declarator syntax.Node) *binder.Decl {
 // isDesignation reports whether an identifier is a variable of a pattern, a loop or the like.
 func isDesignation(ident syntax.Node) bool {
 	switch parent := ident.Parent(); parent.Kind() {
-	case "declaration_pattern", "recursive_pattern", "var_pattern", "list_pattern", "tuple_pattern", "parenthesized_variable_designation", "catch_declaration":
+	case "declaration_pattern", "recursive_pattern", "var_pattern", "list_pattern", "tuple_pattern", "parenthesized_variable_designation", "catch_declaration", "declaration_expression":
 		return ident.FieldName() == "name"
-	case "declaration_expression":
-		return ident.FieldName() == "name" && !isMisreadDeclaration(parent)
 	case "foreach_statement":
 		return ident.FieldName() == "left"
 	case "argument":
 		// The grammar reads "x is var (a, b)" as a call.
-		return parent.Parent().Parent().Field("function").Field("right").Is("implicit_type")
+		list := parent.Parent()
+		for list.Is("tuple_expression") && list.Parent().Is("argument") {
+			list = list.Parent().Parent()
+		}
+		return list.Is("argument_list") && list.Parent().Field("function").Field("right").Is("implicit_type")
 	}
 	return false
-}
-
-// isMisreadDeclaration finds the arguments a * b and a < b, c > d, which the grammar may take for declarations.
-func isMisreadDeclaration(n syntax.Node) bool {
-	if !n.Is("declaration_expression") || n.Parent().HasToken("out") {
-		return false
-	}
-	tuple := n.Parent().Parent()
-	for tuple.Parent().Parent().Is("tuple_expression") {
-		tuple = tuple.Parent().Parent()
-	}
-	return !tuple.Is("tuple_expression") || tuple.FieldName() != "left" || tuple.Parent().Is("binary_expression")
 }
 
 func isRangeVariable(ident syntax.Node) bool {

@@ -124,7 +124,7 @@ func (q query) initializedBy(n syntax.Node) *binder.Type {
 	for path.FieldName() == "expression" && path.Parent().Is("member_access_expression") {
 		path = path.Parent()
 	}
-	if clause := path.Parent().Parent(); clause.Is("property_pattern_clause") && nextCode(path).Is(":") {
+	if clause := path.Parent().Parent(); clause.Is("property_pattern_clause") && !isPositionalClause(clause) && nextCode(path).Is(":") {
 		return q.narrowed(clause.Parent())
 	}
 	return nil
@@ -179,7 +179,7 @@ func (q query) matched(pattern syntax.Node) *binder.Type {
 		}
 		return q.narrowed(parent)
 	case "subpattern":
-		if clause := parent.Parent(); clause.Is("positional_pattern_clause") {
+		if clause := parent.Parent(); isPositionalClause(clause) {
 			return q.deconstructed(q.narrowed(clause.Parent()), parent)
 		}
 		return q.valueOf(parent.Child(0))

@@ -42,7 +42,7 @@ func endsConditionalChain(n syntax.Node) bool {
 		return false
 	}
 	for ; n.Exists(); n = chainLink(n) {
-		if n.Is("conditional_access_expression") {
+		if isConditionalAccess(n) {
 			return true
 		}
 	}
@@ -84,9 +84,6 @@ func (q query) evaluate(n syntax.Node) *binder.Type {
 	case "parenthesized_expression", "checked_expression", "ref_expression", "with_expression", "postfix_unary_expression", "assignment_expression":
 		return q.valueOf(firstOperand(n))
 	case "object_creation_expression", "array_creation_expression", "default_expression", "declaration_expression", "cast_expression":
-		if n.Is("cast_expression") && isMisreadCast(n) || isMisreadDeclaration(n) {
-			return binder.UnknownType("the expression can be read in two ways")
-		}
 		return q.typeFrom(n.Field("type"))
 	case "as_expression":
 		return q.typeFrom(n.Field("right"))
@@ -323,7 +320,7 @@ func (q query) unaryValue(n syntax.Node) *binder.Type {
 }
 
 func (q query) binaryValue(n syntax.Node) *binder.Type {
-	operator := n.Field("operator").Kind()
+	operator := n.Field("operator").Text()
 	left := q.valueOf(n.Field("left"))
 	switch operator {
 	case "&&", "||":
@@ -350,7 +347,7 @@ func (q query) binaryValue(n syntax.Node) *binder.Type {
 }
 
 func (q query) arithmetic(n syntax.Node, left, right *binder.Type) *binder.Type {
-	operator := n.Field("operator").Kind()
+	operator := n.Field("operator").Text()
 	if result := q.operatorResult(operator, left, right); isOurs(result.Decl) {
 		return result
 	}

@@ -42,7 +42,7 @@ type needs struct {
 var impliedCalls = map[string]string{
 	"query_expression": queryMethods, "foreach_statement": "GetEnumerator GetAsyncEnumerator", "await_expression": "GetAwaiter",
 	"initializer_expression": "Add", "collection_expression": "Add GetEnumerator", "fixed_statement": "GetPinnableReference",
-	"tuple_pattern": "Deconstruct", "tuple_expression": "Deconstruct", "positional_pattern_clause": "Deconstruct", "parenthesized_variable_designation": "Deconstruct",
+	"tuple_pattern": "Deconstruct", "tuple_expression": "Deconstruct", "recursive_pattern": "Deconstruct", "parenthesized_variable_designation": "Deconstruct",
 }
 
 func (q query) needsOf(code syntax.Node) needs {

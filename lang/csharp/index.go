@@ -28,7 +28,7 @@ func skimOf(file *provider.File) *skim {
 				s.note(keyword, headerWords(text[hit.End:]))
 			}
 		}
-		s.extends = slices.ContainsFunc(file.Find("this"), func(hit provider.Span) bool {
+		s.extends = file.Find("extension") != nil || slices.ContainsFunc(file.Find("this"), func(hit provider.Span) bool {
 			rest := bytes.TrimLeft(text[hit.End:], " \t\r\n")
 			return len(rest) > 0 && (isWordByte(rest[0]) || bytes.ContainsAny(rest[:1], "(@/"))
 		})
@@ -104,12 +104,14 @@ func (q query) typesNamed(name string) []*binder.Decl {
 	})
 }
 
-// extensionsNamed returns the repository's extension methods of a name.
+// extensionsNamed returns the repository's extension methods and the members of extension blocks of a name.
 func (q query) extensionsNamed(name string) []*binder.Decl {
 	return q.extensions.Get(q.Task, name, nil, func() (decls []*binder.Decl) {
 		for _, root := range q.SyntaxOfAll(q.skimming(name, func(s *skim) bool { return s.extends })) {
 			for _, class := range tableOf(root).types {
-				decls = append(decls, keep(declaredIn(class.Node, name, memberSpace), isExtension)...)
+				decls = append(decls, keep(declaredIn(class.Node, name, memberSpace), func(d *binder.Decl) bool {
+					return isExtension(d) || extensionBlockOf(d).Exists()
+				})...)
 			}
 		}
 		return decls

@@ -56,7 +56,7 @@ func (q query) clashes(d *binder.Decl) []*binder.Decl {
 		switch {
 		case other == d:
 			return true
-		case d.Space == explicitSpace:
+		case d.Space == explicitSpace, extendedBy(extensionBlockOf(d)).Text() != extendedBy(extensionBlockOf(other)).Text():
 			return false
 		case d.Kind == provider.Method && other.Kind == provider.Method:
 			return (isStatic(d) == isStatic(other) || d.Space != constructorSpace) && q.sameSignature(q.asCandidate(d), q.asCandidate(other)) == overload.Yes

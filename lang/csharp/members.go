@@ -37,18 +37,18 @@ func (q query) selectFrom(left meaning, named name) meaning {
 		}
 		return withArguments(meaning{foreign: "a name from a package", typ: &binder.Type{Form: binder.Foreign, Text: named.text}}, named)
 	case left.value != nil:
-		return q.instanceMember(left.value, named)
+		return q.withBlockMembers(q.instanceMember(left.value, named), left.value, named)
 	case left.typ != nil:
 		m := q.memberMeaning(left.typ, named, true)
 		if !m.isFound() {
-			return q.missing(left.typ, named)
+			return q.withBlockMembers(q.missing(left.typ, named), left.typ, named)
 		}
 		if m.decls == nil && m.group == nil && m.foreign != "" {
 			m.typ, m.value = &binder.Type{Form: binder.Foreign, Text: named.text, Args: slices.Concat(left.typ.Args, named.args)}, nil
 		}
-		return m
+		return q.withBlockMembers(m, left.typ, named)
 	case left.foreign != "" && left.decls == nil && left.group == nil:
-		return q.instanceMember(foreignValue(left.isTainted), named)
+		return q.selectFrom(meaning{value: foreignValue(left.isTainted)}, named)
 	case named.wantsType && q.typesNamed(named.text) == nil && !q.mayBeNamespace(named.text):
 		return withArguments(meaning{foreign: "a name from a package", typ: &binder.Type{Form: binder.Foreign, Text: named.text}}, named)
 	}
@@ -133,6 +133,9 @@ func (q query) memberMeaning(typ *binder.Type, named name, isStaticAccess bool) 
 	}
 	if len(found) == 0 {
 		return m
+	}
+	if slices.ContainsFunc(found, func(c candidate) bool { return extensionBlockOf(c.decl).Exists() }) {
+		return doubtful(provider.UnknownReceiver, "it may call a member of an extension block as a static method")
 	}
 	first := found[0]
 	if first.decl.Kind == provider.Method {

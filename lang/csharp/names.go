@@ -78,10 +78,6 @@ func (q query) nameAt(n syntax.Node) name {
 // wantsType reports whether a name stands where only types and namespaces are looked for.
 func wantsType(n syntax.Node) bool {
 	switch parent := n.Parent(); {
-	case parent.Is("pointer_type", "type_argument_list") && isMisreadDeclaration(n.Enclosing("declaration_expression")), isMisreadDeclaration(parent):
-		return false
-	case parent.Is("cast_expression") && n.FieldName() == "type":
-		return !isMisreadCast(parent)
 	case parent.Is("as_expression", "is_expression"):
 		return n.FieldName() == "right" && parent.Is("as_expression")
 	case parent.Is("qualified_name"):
@@ -92,12 +88,6 @@ func wantsType(n syntax.Node) bool {
 		return true
 	}
 	return n.FieldName() == "type" || n.FieldName() == "returns"
-}
-
-// isMisreadCast finds (a) - b, which is no cast unless a is a keyword.
-func isMisreadCast(cast syntax.Node) bool {
-	value := cast.Field("value").Text()
-	return cast.Field("type").Is("identifier", "qualified_name") && value != "" && slices.Contains([]byte("-+*&^["), value[0])
 }
 
 func (q query) lookUp(n syntax.Node, named name) meaning {
@@ -113,6 +103,9 @@ func (q query) lookUp(n syntax.Node, named name) meaning {
 		receiver := q.receiverOf(n.Field("expression"), named)
 		if n.HasToken("->") && receiver.value != nil && receiver.value.Form == pointerForm {
 			receiver = meaning{value: receiver.value.Arg(0)}
+		}
+		if receiver.value != nil && isConditionalAccess(n) {
+			receiver = meaning{value: underlying(receiver.value)}
 		}
 		return q.selectFrom(receiver, named)
 	case "conditional_access_expression":

@@ -105,7 +105,8 @@ func contents(n syntax.Node) iter.Seq[syntax.Node] {
 }
 
 func isTypeDeclaration(n syntax.Node) bool {
-	return n.Is("class_declaration", "struct_declaration", "interface_declaration", "record_declaration", "enum_declaration", "delegate_declaration")
+	return n.Is("class_declaration", "struct_declaration", "interface_declaration", "record_declaration", "enum_declaration", "delegate_declaration") &&
+		!isExtensionBlock(n)
 }
 
 func isLambda(n syntax.Node) bool { return n.Is("lambda_expression", "anonymous_method_expression") }

@@ -22,7 +22,7 @@ func (r *rules) Resolve(t *binder.Task, site binder.Site) []binder.Use {
 	}
 	switch isName := n.FieldName() == "name"; {
 	case isOnDirectiveLine(n), isNameofCall(parent) && n.FieldName() == "function", n.Text() == "global" && n.FieldName() == "alias",
-		parent.Is("extern_alias_directive", "calling_convention", "accessor_declaration"), isName && parent.Is("tuple_element"),
+		parent.Is("extern_alias_directive", "calling_convention", "accessor_declaration"), isName && isExtensionBlock(parent), isName && parent.Is("tuple_element"),
 		parent.Is("anonymous_object_creation_expression") && nextCode(n).Is("="), isName && parent.Parent().Is("tuple_expression"),
 		n.Text() == "_" && (isName || n.Is("implicit_parameter")):
 		return []binder.Use{site.Unrelated()}
@@ -32,7 +32,7 @@ func (r *rules) Resolve(t *binder.Task, site binder.Site) []binder.Use {
 		return []binder.Use{site.Binds(provider.Read, labelsAround(n, site.Name)...)}
 	case isName && (parent.Is("argument") || parent.Is("attribute_argument") && parent.HasToken(":")):
 		return []binder.Use{q.resolveLabel(site)}
-	case parent.Parent().Is("positional_pattern_clause") && nextCode(n).Is(":"):
+	case isPositionalClause(parent.Parent()) && nextCode(n).Is(":"):
 		return []binder.Use{q.resolvePosition(site)}
 	}
 	return q.resolveName(site)
@@ -240,7 +240,7 @@ func couldMean(n syntax.Node, d *binder.Decl) bool {
 		if wantsType(whole) {
 			return false
 		}
-		if whole.FieldName() == "function" && d.Kind == provider.Method {
+		if whole.FieldName() == "function" && d.Kind == provider.Method && !extensionBlockOf(d).Exists() {
 			return formsOf(candidate{node: d.Node}, argumentsOf(whole.Parent())) != nil ||
 				isExtension(d) && formsOf(candidate{node: d.Node, receiver: opaque}, argumentsOf(whole.Parent())) != nil
 		}

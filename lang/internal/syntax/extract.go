@@ -26,7 +26,7 @@ func (g *Grammar) parseExtracted(ctx context.Context, file *provider.File) ([]fl
 		}
 	}
 	endOf := func(i int) int { return starts[i] + pieces[i].End - pieces[i].Start }
-	nodes, err := g.parse(ctx, program)
+	nodes, _, err := g.parse(ctx, program)
 	for i := range nodes {
 		start, end := len(file.Bytes()), 0
 		if p := sort.Search(len(pieces), func(p int) bool { return endOf(p) > int(nodes[i].start) }); p < len(pieces) {

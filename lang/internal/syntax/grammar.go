@@ -37,6 +37,10 @@ type Grammar struct {
 	// of the same length in which valid syntax that the grammar lacks is blanked
 	// or respelled, or nil. Nodes still give the text of the original.
 	Repair func(source []byte) []byte
+	// Reread, if set, is given a tree and the text that it was parsed from. Where the
+	// grammar took valid syntax for other syntax, it returns a respelled copy as Repair
+	// does, and is asked again about that one's tree. It does not go with Extract.
+	Reread func(root Node, parsed []byte) []byte
 	// CREndsLine is for a language that ends a line at a CR without LF where its
 	// grammar does not, so that a comment would hide the code after it.
 	CREndsLine bool
@@ -74,7 +78,7 @@ func (g *Grammar) Parse(ctx context.Context, file *provider.File) (*Tree, error)
 		if g.Extract != nil {
 			nodes, err = g.parseExtracted(ctx, file)
 		} else if nodes == nil && err == nil {
-			nodes, err = g.parse(ctx, file.Bytes())
+			nodes, err = g.parseWhole(ctx, file)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Path(), err)
@@ -84,24 +88,40 @@ func (g *Grammar) Parse(ctx context.Context, file *provider.File) (*Tree, error)
 	})
 }
 
-// parse prefers the repaired source where that has fewer errors.
-func (g *Grammar) parse(ctx context.Context, source []byte) ([]flatNode, error) {
+// maxRereadings bounds how deeply misread syntax may nest.
+const maxRereadings = 8
+
+func (g *Grammar) parseWhole(ctx context.Context, file *provider.File) ([]flatNode, error) {
+	nodes, parsed, err := g.parse(ctx, file.Bytes())
+	for round := 0; err == nil && g.Reread != nil && round < maxRereadings; round++ {
+		tree := &Tree{grammar: g, file: file, source: asString(file.Bytes()), nodes: nodes}
+		respelled := g.Reread(tree.Root(), parsed)
+		if len(respelled) != len(parsed) || slices.Equal(respelled, parsed) {
+			break
+		}
+		nodes, parsed, err = g.parse(ctx, respelled)
+	}
+	return nodes, err
+}
+
+// parse prefers the repaired source where that has fewer errors, and returns the text that it took.
+func (g *Grammar) parse(ctx context.Context, source []byte) ([]flatNode, []byte, error) {
 	if g.CREndsLine && slices.Contains(source, '\r') {
 		source = []byte(strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(string(source)))
 	}
 	nodes, err := g.flatten(ctx, source)
 	if err != nil || nodes[0].flags&hasError == 0 || g.Repair == nil {
-		return nodes, err
+		return nodes, source, err
 	}
 	repaired := g.Repair(source)
 	if len(repaired) != len(source) {
-		return nodes, nil
+		return nodes, source, nil
 	}
 	second, err := g.flatten(ctx, repaired)
 	if err == nil && damage(second) >= damage(nodes) {
-		return nodes, nil
+		return nodes, source, nil
 	}
-	return second, err
+	return second, repaired, err
 }
 
 // damage measures the errors in a tree.

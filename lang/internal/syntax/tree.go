@@ -130,7 +130,7 @@ func (host Node) parseSnippet(snippet Snippet) Node {
 	if snippet.Respell != nil {
 		snippet.Respell(parsed[len(snippet.Prefix) : len(parsed)-len(snippet.Suffix)])
 	}
-	nodes, err := grammar.parse(context.Background(), parsed)
+	nodes, _, err := grammar.parse(context.Background(), parsed)
 	if err != nil || nodes[0].flags&hasError != 0 {
 		return Node{}
 	}
