@@ -110,8 +110,11 @@ func (b *bench) renameWarm(ctx context.Context, s *server, first sample, samples
 	}, nil
 }
 
-// draw returns the peer's own symbol, and a seeded sample that takes top-level
-// declarations, members and locals in turn.
+// strataInTurn has top-level declarations, members and locals in the shares of the accuracy samples.
+var strataInTurn = []int{0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 1}
+
+// draw returns the peer's own symbol, and a seeded sample of the declarations that are
+// outside tests, used somewhere, and can be renamed.
 func (b *bench) draw(ctx context.Context, dir string, p peer) (first sample, samples []sample, _ error) {
 	workspace, err := refactor.Open(dir)
 	if err != nil {
@@ -126,6 +129,9 @@ func (b *bench) draw(ctx context.Context, dir string, p peer) (first sample, sam
 	analysis := language.Analyze(snapshot)
 	var strata [3][]sample
 	for _, path := range snapshot.Files(language.Owns) {
+		if strings.HasSuffix(path, "_test.go") {
+			continue
+		}
 		file, _ := snapshot.Read(path) // one that cannot be read has no symbols
 		symbols, _ := analysis.Symbols(ctx, provider.Query{Path: path})
 		for _, symbol := range symbols {
@@ -141,11 +147,14 @@ func (b *bench) draw(ctx context.Context, dir string, p peer) (first sample, sam
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 0))
-	for i := range b.samples {
-		stratum := strata[i%len(strata)]
-		samples = append(samples, stratum[random.IntN(len(stratum))])
+	for len(samples) < b.samples && ctx.Err() == nil {
+		stratum := strata[strataInTurn[len(samples)%len(strataInTurn)]]
+		drawn := stratum[random.IntN(len(stratum))]
+		if plan, err := workspace.Rename(ctx, refactor.RenameRequest{Symbol: drawn.Symbol, NewName: drawn.NewName}); err == nil && plan.EditCount() > 1 {
+			samples = append(samples, drawn)
+		}
 	}
-	return first, samples, nil
+	return first, samples, ctx.Err()
 }
 
 func sampleOf(file *provider.File, symbol provider.Symbol) sample {

@@ -1,8 +1,16 @@
 package main
 
 /*
-#include <stddef.h>
+#include <stdlib.h>
 void ts_set_allocator(void *, void *, void *, void *);
+
+#ifdef __GLIBC__
+#include <malloc.h>
+// Each thread's arena would keep as much as its largest parse took.
+static void release_parser_memory(void) { malloc_trim(0); }
+#else
+static void release_parser_memory(void) {}
+#endif
 */
 import "C"
 
@@ -24,13 +32,22 @@ func tuneRuntime() {
 	}
 }
 
-// paceCollector lets the heap grow by a fixed amount between collections, within
-// limits: a small heap is collected seldom, and a large one does not double.
+// paceCollector sets how far the heap may grow before the next collection.
 func paceCollector() {
-	const growth, minPercent, maxPercent = 256 << 20, 40, 200
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(int(min(max(100*growth/(live[0].Value.Uint64()+1), minPercent), maxPercent)))
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(int64(sample[0].Value.Uint64()), 4<<20) // the runtime's own least
+	debug.SetGCPercent(int(100 * headroom(live) / live))
 	// This runs again after the next collection.
-	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		paceCollector()
+		C.release_parser_memory()
+	}, struct{}{})
+}
+
+// headroom keeps the server of a small repository small, where collecting is cheap. Larger
+// work is collected seldom, but a very large heap does not double.
+func headroom(live int64) int64 {
+	const smallHeap, ample = 28 << 20, 256 << 20
+	return max(smallHeap-live, live*2/5, min(2*(live-smallHeap), ample))
 }
