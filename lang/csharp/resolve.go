@@ -76,6 +76,9 @@ func (q query) resolveDeclaration(site binder.Site, d *binder.Decl) []binder.Use
 func (q query) resolveName(site binder.Site) []binder.Use {
 	n := wholeName(site.Node)
 	role, m := roleOf(n), q.meaningOf(n)
+	if n.Is("identifier") && n.FieldName() == "expression" && n.Parent().Is("member_access_expression") {
+		m = q.receiverOf(n, q.nameAt(n.Parent()))
+	}
 	if m.group != nil {
 		m = q.chosen(site, n, m)
 	}
