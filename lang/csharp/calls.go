@@ -314,6 +314,8 @@ func (q query) inferred(a *attempt, lambdas int) binder.Env {
 			if i < lambdas && len(parametersOf(value)) == len(wanted.parameters) {
 				in.match(wanted.result, q.lambdaResult(value))
 			}
+		case isLambda(value) && slices.ContainsFunc(parametersOf(value), func(p parameter) bool { return !p.typ.Exists() }):
+			// It has no type of its own.
 		case wanted != nil && value.Exists() && q.meaningOf(value).group != nil:
 			in.match(wanted.result, q.groupResult(value, len(wanted.parameters)))
 		case !isTargetTyped(value):

@@ -79,10 +79,10 @@ func isAlwaysWith(declaration, use syntax.Node) bool {
 }
 
 var (
-	slicePattern   = regexp.MustCompile(`[\[,]\s*(\.\.)\s*(?:var|[\w.]+\[\])\s+\w+\s*[,\]]`)
-	nullSafeTarget = regexp.MustCompile(`(?m)^[^"\r\n]*?[\w)\]](\?)(?:\.|\[\w)[\w.\[\]]+\s*(?:[-+*/|&]|\?\?)?=[^=>]`)
-	otherDirective = regexp.MustCompile(`(?m)^[ \t]*(#[ \t]*(?:pragma|region|endregion|nullable|warning|error|define|undef|line|:)[^\r\n]*)`)
-	lineComment    = regexp.MustCompile(`(?m)(^|\s)//[^"\r\n]*\r?$|^\s*//.*$|(?s:/\*.*?\*/)`)
+	slicePattern    = regexp.MustCompile(`[\[,]\s*(\.\.)\s*(?:var|[\w.]+\[\])\s+\w+\s*[,\]]`)
+	nullSafeTarget  = regexp.MustCompile(`(?m)^[^"\r\n]*?[\w)\]](\?)(?:\.|\[\w)[\w.\[\]]+\s*(?:[-+*/|&]|\?\?)?=[^=>]`)
+	otherDirective  = regexp.MustCompile(`(?m)^[ \t]*(#[ \t]*(?:pragma|region|endregion|nullable|warning|error|define|undef|line|:)[^\r\n]*)`)
+	commentOrString = regexp.MustCompile(`//[^\r\n]*|(?s:/\*.*?\*/)|"(?:[^"\\\r\n]|\\.)*"|'(?:[^'\\\r\n]|\\.)'`)
 )
 
 // repair blanks the directives, which the grammar knows only between declarations and
@@ -118,13 +118,23 @@ func blank(text []byte) {
 	}
 }
 
+// bareCode drops the comments of a text, and what its strings hold.
+func bareCode(text []byte) []byte {
+	return bytes.TrimSpace(commentOrString.ReplaceAllFunc(text, func(match []byte) []byte {
+		if match[0] == '/' {
+			return nil
+		}
+		return []byte(`""`)
+	}))
+}
+
 // canFollowEachOther reports whether each branch is whole statements, members, attributes or list items.
 func canFollowEachOther(text []byte, g group) bool {
 	before := bytes.TrimSpace(text[:g.branches[0].directive.Start])
-	before = bytes.TrimSpace(lineComment.ReplaceAll(before[max(len(before)-2000, 0):], nil))
+	before = bareCode(before[max(len(before)-2000, 0):])
 	startsAnew := len(before) == 0 || bytes.ContainsAny(before[len(before)-1:], ";{}]:,\uFEFF\xBF")
 	for _, b := range g.branches {
-		code := bytes.TrimSpace(lineComment.ReplaceAll(text[b.body.Start:b.body.End], nil))
+		code := bareCode(text[b.body.Start:b.body.End])
 		if len(code) == 0 {
 			continue
 		}

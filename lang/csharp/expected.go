@@ -145,8 +145,8 @@ func (q query) narrowed(pattern syntax.Node) *binder.Type {
 		return q.narrowed(pattern.Child(0))
 	case pattern.Is("or_pattern"):
 		return agreed([]*binder.Type{q.narrowed(pattern.Field("left")), q.narrowed(pattern.Field("right"))}, "it matches one of several types")
-	case pattern.Is("constant_pattern") && q.meaningOf(pattern.Child(0)).typ != nil:
-		return q.meaningOf(pattern.Child(0)).typ
+	case pattern.Is("constant_pattern") && q.meaningOf(unwrap(pattern.Child(0))).typ != nil:
+		return q.meaningOf(unwrap(pattern.Child(0))).typ
 	case pattern.Is("declaration_pattern", "var_pattern"):
 		return q.matched(pattern)
 	}

@@ -301,13 +301,13 @@ func (q query) sequenceElement(typ *binder.Type) *binder.Type {
 }
 
 func (q query) unaryValue(n syntax.Node) *binder.Type {
-	operand := q.valueOf(lastOperand(n))
+	operand, isIndirection := q.valueOf(lastOperand(n)), strings.HasPrefix(n.Text(), "*")
 	switch {
 	case n.HasToken("^"):
 		return q.std("System.Index")
 	case n.HasToken("&"):
 		return &binder.Type{Form: pointerForm, Args: []*binder.Type{operand}}
-	case n.HasToken("*") && operand.Form == pointerForm:
+	case isIndirection && operand.Form == pointerForm:
 		return operand.Arg(0)
 	case n.HasToken("++") || n.HasToken("--") || isEnum(underlying(operand)) || standardName(underlying(operand)) == "Boolean":
 		return operand

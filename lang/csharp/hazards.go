@@ -29,10 +29,32 @@ func (q query) hazardsOf(d *binder.Decl) (hazards []provider.Hazard) {
 		add(provider.UnresolvedSuper, q.foreignBaseOf(d, owner))
 		add(provider.Serialized, q.serialization(d, owner))
 	}
+	add(provider.Unproven, q.standsIn(d))
 	if d.Space&(memberSpace|topSpace) != 0 && isGenerated(d.Node.File()) {
 		add(provider.EmbeddedSource, "its file is generated, and will get the old name again")
 	}
 	return hazards
+}
+
+// standsIn says how a declaration under an #if may take the place of a standard one, whose name it must then keep.
+func (q query) standsIn(d *binder.Decl) string {
+	if d.Space&(memberSpace|topSpace) == 0 || d.Kind == provider.Alias || conditionsAt(d.Ident) == nil || accessOf(d) == private {
+		return ""
+	}
+	top := d
+	for q.ownerOf(top) != nil && top.Space == memberSpace {
+		top = q.ownerOf(top)
+	}
+	isStandIn := conditionsAt(top.Ident) != nil && standard().homes[typeKey(top.Name, arityOf(top))] != ""
+	if isExtension(d) {
+		receiver := q.typeFrom(parametersOf(d.Node)[0].typ)
+		found, gap := q.findMembers(receiver, name{text: d.Name, at: d.Ident})
+		isStandIn = isStandIn || !isOurs(receiver.Decl) && (found != nil || gap != nil) || standard().extensionNames[d.Name]
+	}
+	if isStandIn {
+		return "it is under an #if, and may stand in for something that other platforms have built in"
+	}
+	return ""
 }
 
 var generatedMark = regexp.MustCompile(`(?i)<auto-?generated`)

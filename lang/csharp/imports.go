@@ -91,7 +91,7 @@ func (q query) noteNeed(found *needs, ident syntax.Node) {
 		fallthrough
 	case !isSimple && (isUnknown || m.group != nil):
 		found.open["."+word] = true
-		isUnknown = isUnknown && (n.FieldName() == "function" || m.reason != "")
+		isUnknown = isUnknown && (n.FieldName() == "function" || m.reason != "") && !q.isOfStandardType(n)
 	case isSimple && (isUnknown || m.foreign != ""):
 		found.open[word] = true
 		isUnknown = isUnknown && !standard().exists[m.foreign] && (!inUsing || n.Parent().Is("type_argument_list") || isNamespace(holderAround(n)))
@@ -101,6 +101,12 @@ func (q query) noteNeed(found *needs, ident syntax.Node) {
 	if isUnknown || q.Exhausted() {
 		found.doubt = word + " may come from it"
 	}
+}
+
+// isOfStandardType reports whether a member is taken from the name of a standard type.
+func (q query) isOfStandardType(access syntax.Node) bool {
+	receiver := access.Field("expression")
+	return receiver.Exists() && standard().exists[q.meaningOf(receiver).foreign]
 }
 
 // serves reports whether code may take something from a using.

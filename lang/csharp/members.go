@@ -66,7 +66,7 @@ func foreignValue(isTainted bool) *binder.Type {
 
 // missing judges a member that a type is not known to have.
 func (q query) missing(typ *binder.Type, named name) meaning {
-	if !isOurs(typ.Decl) || slices.ContainsFunc(q.usingsAround(named.at), (*using).isThirdParty) && q.extensionsNamed(named.text) == nil && named.isCalled {
+	if !isOurs(typ.Decl) || typ.Decl.Kind == provider.TypeAlias && hasWord("Invoke BeginInvoke EndInvoke", named.text) || slices.ContainsFunc(q.usingsAround(named.at), (*using).isThirdParty) && q.extensionsNamed(named.text) == nil && named.isCalled {
 		m := meaning{foreign: "a member from outside the repository", isTainted: mayBeOurs(typ) || slices.ContainsFunc(named.args, mayBeOurs)}
 		if typ.Form == binder.Instance && typ.Decl.Kind == provider.Enum && !named.isCalled {
 			m.value = typ

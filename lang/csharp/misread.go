@@ -1,60 +1,159 @@
 package csharp
 
 import (
+	"bytes"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 )
 
-// reread respells what the grammar takes, with no error, for something else than the compiler does.
-func reread(root syntax.Node, parsed []byte) (text []byte) {
-	put := func(offset int, spelling string) {
-		if text == nil {
-			text = slices.Clone(parsed)
-		}
-		copy(text[offset:], spelling)
-	}
-	// The grammar is not in doubt about a pattern in braces, and needs no names there.
-	inBraces := func(list syntax.Node) {
-		if !list.HasError() {
-			put(list.Start(), "{")
-			put(list.End()-1, "}")
-		}
-	}
+// A rereading collects the respellings of one file.
+type rereading struct{ found []syntax.Respelling }
+
+func (r *rereading) put(offset int, text string) {
+	r.found = append(r.found, syntax.Respelling{Offset: offset, Text: text})
+}
+
+func (r *rereading) glue(offset int, text string) {
+	r.found = append(r.found, syntax.Respelling{Offset: offset, Text: text, IsGlue: true})
+}
+
+// reread respells what the grammar takes for something else than the compiler does.
+func reread(root syntax.Node) []syntax.Respelling {
+	r := &rereading{}
 	for n := range root.Walk(nil) {
-		switch n.Kind() {
-		case "conditional_access_expression": // a + b?.C is not (a + b)?.C
-			if receiver := n.Field("condition"); bindsLoosely(receiver) {
-				put(nextCode(receiver).Start(), " ")
-			}
-		case "constant_pattern": // is Point(0, var y) is no call
-			if list := positionalList(n.Child(0)); list.Exists() {
-				inBraces(list)
-			}
-		case "invocation_expression": // nor is it a call of "p is Point"
-			if endsInTypeTest(n.Field("function")) {
-				inBraces(n.Field("arguments"))
-			}
-		case "declaration_expression": // F(a * b) and F(a < b, c > d) declare nothing
-			if typ := n.Field("type"); !canDeclare(n) && typ.Is("pointer_type") {
-				put(typ.End()-1, "/")
-			} else if !canDeclare(n) && typeArgumentList(typ).Exists() {
-				put(typeArgumentList(typ).Start(), ">")
-			}
-		case "cast_expression": // (a) - b is no cast
-			if typ, value := n.Field("type"), n.Field("value").Text(); typ.Is("identifier", "qualified_name") && value != "" && strings.IndexByte("-+*&^[", value[0]) >= 0 {
-				put(n.Start(), " ")
-				put(nextCode(typ).Start(), " ")
-			}
-		case "identifier":
-			if n.Text() == "extension" {
-				respellExtensionBlock(n, parsed, put)
-			}
+		r.visit(n)
+	}
+	if root.HasError() {
+		r.respellIndirections(root.File().Bytes())
+	}
+	return r.found
+}
+
+func (r *rereading) visit(n syntax.Node) {
+	switch n.Kind() {
+	case "identifier":
+		if !n.IsLeaf() { // a word such as "file", which is a keyword elsewhere
+			r.put(n.Start(), "_")
+		} else if n.Text() == "extension" {
+			r.respellExtensionBlock(n)
+		}
+	case "<": // (A)F<B>(x) compares nothing, and F<B?> cannot be taken to
+		if end := endOfTypeArguments(n); end > 0 {
+			r.glue(end, "?")
+		}
+	case "conditional_access_expression": // a + b?.C is not (a + b)?.C
+		if receiver := n.Field("condition"); bindsLoosely(receiver) {
+			r.put(nextCode(receiver).Start(), " ")
+		}
+	case "member_access_expression": // a is B.C is not (a is B).C
+		if n.Field("expression").Is("is_pattern_expression", "is_expression", "as_expression") {
+			r.joinTestedName(n)
+		}
+	case "constant_pattern": // a is B(0, var c) is no call
+		r.inBraces(positionalList(n.Child(0)))
+	case "invocation_expression": // nor is it (a is B)(0, var c)
+		if endsInTypeTest(n.Field("function")) {
+			r.inBraces(n.Field("arguments"))
+		}
+	case "declaration_expression": // F(a * b) and F(a < b, c > d) declare nothing
+		if typ := n.Field("type"); typ.Is("pointer_type") && !canDeclare(n) {
+			r.put(typ.End()-1, "/")
+		} else if typeArgumentList(typ).Exists() && !canDeclare(n) && !n.Enclosing("constant_pattern").Exists() && !n.Parent().Parent().Is("tuple_expression") &&
+			!endsInTypeTest(n.Parent().Parent().Previous()) {
+			r.put(typeArgumentList(typ).Start(), ">")
+		}
+	case "cast_expression": // (a) - b is no cast
+		if typ, value := n.Field("type"), n.Field("value").Text(); typ.Is("identifier", "qualified_name") && value != "" && strings.IndexByte("-+*&^[", value[0]) >= 0 &&
+			!strings.HasPrefix(value, "++") && !strings.HasPrefix(value, "--") {
+			r.put(n.Start(), " ")
+			r.put(nextCode(typ).Start(), " ")
 		}
 	}
-	return text
+}
+
+// inBraces makes a pattern of a list. The grammar needs no names in braces either.
+func (r *rereading) inBraces(list syntax.Node) {
+	if list.Exists() && !list.HasError() {
+		r.put(list.Start(), "{")
+		r.put(list.End()-1, "}")
+	}
+}
+
+// joinTestedName keeps together the dotted name at the end of a test, of which access is the first dot.
+func (r *rereading) joinTestedName(access syntax.Node) {
+	test, last := access.Field("expression"), access
+	for last.Parent().Is("member_access_expression") {
+		last = last.Parent()
+	}
+	first := test
+	for first.Exists() && !first.Is("identifier", "generic_name", "predefined_type", "qualified_name", "alias_qualified_name", "member_access_expression") {
+		first = first.LastChild()
+	}
+	switch {
+	case !first.Exists():
+	case last.FieldName() == "function":
+		r.inBraces(last.Parent().Field("arguments"))
+	case test.Is("as_expression"):
+		r.glue(last.End(), "? ")
+	default:
+		r.glue(first.Start(), "(")
+		r.glue(last.End(), ")")
+	}
+}
+
+// notTypes fits what cannot be in a list of type arguments.
+var notTypes = regexp.MustCompile(`[^\pL\pN\s_@,.:?*()<>\[\]]|\*\s*[\pL\pN(]|[\pL\pN_]\s*\(|\[\s*[^\],\s]|(^|[^:]):([^:]|$)|(^|[\s,(<])\d|^\s*$`)
+
+// endOfTypeArguments returns where the > is, if a < that was read as an operator opens
+// type arguments which a ( follows. It returns 0 otherwise.
+func endOfTypeArguments(less syntax.Node) int {
+	if !less.Parent().Is("binary_expression") {
+		return 0
+	}
+	source := less.File().Bytes()
+	if before := bytes.TrimSpace(source[:less.Start()]); len(before) == 0 || !isWordByte(before[len(before)-1]) {
+		return 0
+	}
+	angles, parentheses := 1, 0
+	for i := less.End(); i < len(source) && parentheses >= 0 && strings.IndexByte(";{&|=", source[i]) < 0; i++ {
+		switch source[i] {
+		case '(':
+			parentheses++
+		case ')':
+			parentheses--
+		case '<':
+			angles++
+		case '>':
+			if angles--; angles > 0 {
+				continue
+			}
+			if inner := source[less.End():i]; parentheses == 0 && bytes.HasPrefix(bytes.TrimSpace(source[i+1:]), []byte("(")) && !notTypes.Match(inner) && !bytes.HasSuffix(inner, []byte("?")) {
+				return i
+			}
+			return 0
+		}
+	}
+	return 0
+}
+
+var (
+	indirection  = regexp.MustCompile(`(?m)(?:^|[=(,\[?:{;]|=>|\breturn|[^+-][-+<&|^] |\((?:s?byte|char|u?(?:short|int|long)|nu?int|float|double)\))[ \t]*(\*)(?:[(&]|\w+(?:\+\+|--)|\+\+|--)`)
+	assignedCall = regexp.MustCompile(`(?m)^[ \t]*(\*(?:[(&]|\w+(?:\+\+|--))[^;=\n]*?|[A-Z_][\w.<>]*\([^;=\n]*\)) ((?:[-+*/|&^]|<<|>>)?=) `)
+)
+
+// respellIndirections mends *(p + 1) and Slot(i) = 0: the grammar wants a plain variable after * and before =.
+func (r *rereading) respellIndirections(source []byte) {
+	for _, m := range indirection.FindAllSubmatchIndex(source, -1) {
+		r.put(m[2], "~")
+	}
+	for _, m := range assignedCall.FindAllSubmatchIndex(source, -1) {
+		if target := source[m[2]:m[3]]; bytes.Count(target, []byte("(")) == bytes.Count(target, []byte(")")) {
+			r.glue(m[2], "throw ")
+			r.put(m[4], "|"+strings.Repeat(" ", m[5]-m[4]-1))
+		}
+	}
 }
 
 func bindsLoosely(n syntax.Node) bool {
@@ -113,15 +212,16 @@ var (
 )
 
 // respellExtensionBlock makes a class of it, whose primary constructor or else whose base is the receiver.
-func respellExtensionBlock(word syntax.Node, parsed []byte, put func(int, string)) {
-	m := extensionHeader.FindSubmatchIndex(parsed[word.Start():])
+func (r *rereading) respellExtensionBlock(word syntax.Node) {
+	source := word.File().Bytes()
+	m := extensionHeader.FindSubmatchIndex(source[word.Start():])
 	if m == nil || !word.Parent().Is("constructor_declaration") && (!word.Root().HasError() || word.FieldName() == "name" && word.Parent().Is("method_declaration")) {
 		return
 	}
-	put(word.Start(), "class ___")
-	if start, end := word.Start()+m[2], word.Start()+m[3]; !namedReceiver.Match(parsed[start:end]) {
-		put(start, ":")
-		put(end-1, " ")
+	r.put(word.Start(), "class ___")
+	if start, end := word.Start()+m[2], word.Start()+m[3]; !namedReceiver.Match(source[start:end]) {
+		r.put(start, ":")
+		r.put(end-1, " ")
 	}
 }
 

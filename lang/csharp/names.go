@@ -1,6 +1,7 @@
 package csharp
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -59,7 +60,13 @@ func (q query) meaningOf(n syntax.Node) meaning {
 			if n.Parent().Is("attribute") {
 				return q.attributeMeaning(n)
 			}
-			return q.lookUp(n, q.nameAt(n))
+			named := q.nameAt(n)
+			if isTested(n) {
+				if m := q.asTypeName(n); m.typ != nil && m.typ.Form != binder.Unknown && (m.foreign == "" || standard().exists[m.foreign]) {
+					return m
+				}
+			}
+			return q.orTestedType(n, q.lookUp(n, named))
 		case n.Is("predefined_type", "array_type", "nullable_type", "tuple_type", "pointer_type"):
 			return meaning{typ: q.typeFrom(n)}
 		}
@@ -73,6 +80,32 @@ func (q query) nameAt(n syntax.Node) name {
 		named.args = append(named.args, q.typeFrom(argument))
 	}
 	return named
+}
+
+// isTested reports whether a name is all that follows an "is", where a type goes before a constant.
+func isTested(n syntax.Node) bool {
+	for n.Parent().Is("parenthesized_expression", "parenthesized_pattern", "constant_pattern", "type_pattern") || n.Parent().Is("binary_expression") && n.FieldName() == "left" {
+		n = n.Parent()
+	}
+	return n.Parent().Is("is_expression") && n.FieldName() == "right" || n.Parent().Is("is_pattern_expression") && n.FieldName() == "pattern"
+}
+
+// asTypeName looks for a name, and each of its qualifiers, among types and namespaces alone.
+func (q query) asTypeName(n syntax.Node) meaning {
+	named := q.nameAt(n)
+	named.wantsType = true
+	if qualifier := cmp.Or(n.Field("qualifier"), n.Field("expression")); qualifier.Exists() {
+		return q.selectFrom(q.asTypeName(qualifier), named)
+	}
+	return q.lookUp(n, named)
+}
+
+// orTestedType gives up a variable where only a constant or a type can stand: the type is then a package's.
+func (q query) orTestedType(n syntax.Node, m meaning) meaning {
+	if m.value != nil && len(m.decls) > 0 && m.decls[0].Kind != provider.Variant && !has(m.decls[0], "const") && isTested(n) {
+		return q.asTypeName(n)
+	}
+	return m
 }
 
 // wantsType reports whether a name stands where only types and namespaces are looked for.
@@ -121,22 +154,38 @@ func (q query) lookUp(n syntax.Node, named name) meaning {
 // type Color means the type if the member is static.
 func (q query) receiverOf(n syntax.Node, member name) meaning {
 	m := q.meaningOf(n)
-	if !n.Is("identifier") || m.value == nil || m.value.Form != binder.Instance || m.value.Decl.Name != nameOf(n) {
+	if !n.Is("identifier") || m.value == nil || m.decls == nil || !mayBeCalled(m.value, m.decls[0], nameOf(n)) {
 		return m
 	}
 	asType := q.simpleMeaning(name{text: nameOf(n), at: n, wantsType: true})
 	if asType.typ == nil || asType.typ.Decl != m.value.Decl {
 		return m
 	}
-	found, _ := q.findMembers(m.value, member)
+	found, gap := q.findMembers(m.value, member)
 	switch statics := len(keep(found, func(c candidate) bool { return isStatic(c.decl) })); {
-	case statics == 0 && (len(found) > 0 || isOurs(m.value.Decl)):
-		return m
-	case statics == len(found):
+	case found == nil && isEnum(m.value) && !member.isCalled, found != nil && statics == len(found), isOutOfReach(m.decls[0], n):
 		return asType
+	case statics == 0 && (found != nil || gap == nil):
+		return m
 	}
-	m.reason, m.doubt, m.decls = "it means the type or the value, according to the overload", provider.Unproven, slices.Concat(m.decls, asType.decls)
+	m.reason, m.doubt, m.decls = "it means the type if the member after it is static, and else the value", provider.Unproven, slices.Concat(m.decls, asType.decls)
 	return m
+}
+
+// mayBeCalled reports whether the type of a variable may have a name.
+func mayBeCalled(typ *binder.Type, variable *binder.Decl, text string) bool {
+	if typ.Form == binder.Instance {
+		return typ.Decl.Name == text
+	}
+	written := cmp.Or(variable.Node.Field("type"), variable.Node.Parent().Field("type"))
+	return typ.Form == binder.Foreign && nameOf(cmp.Or(written.Field("type"), written)) == text
+}
+
+// isOutOfReach reports whether d is a member of an instance, and a node is where there is none.
+func isOutOfReach(d *binder.Decl, n syntax.Node) bool {
+	member := enclosing(n, func(outer syntax.Node) bool { return parentOf(outer).Is("declaration_list") })
+	return d.Space == memberSpace && !isStatic(d) && !isPositional(d) && !isNameofCall(n.Enclosing("invocation_expression")) &&
+		(modifiedBy(member, "static") || isInInitializer(n))
 }
 
 // attributeMeaning looks for an attribute's class with the suffix, and then without.

@@ -79,6 +79,9 @@ func (q query) resolveName(site binder.Site) []binder.Use {
 	if n.Is("identifier") && n.FieldName() == "expression" && n.Parent().Is("member_access_expression") {
 		m = q.receiverOf(n, q.nameAt(n.Parent()))
 	}
+	if whole := n.Parent(); n.FieldName() == "expression" && isTested(whole) && q.meaningOf(whole).typ != nil && m.value != nil {
+		m = q.asTypeName(n)
+	}
 	if m.group != nil {
 		m = q.chosen(site, n, m)
 	}

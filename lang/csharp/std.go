@@ -29,12 +29,13 @@ type library struct {
 	homes  map[string]string
 	exists map[string]bool
 	// extensions gives the classes, or "" for an undescribed one, by qualified method name.
-	extensions map[string][]string
-	files      map[string]func() *provider.File
+	extensions     map[string][]string
+	extensionNames map[string]bool
+	files          map[string]func() *provider.File
 }
 
 var standard = sync.OnceValue(func() *library {
-	l := &library{map[string]bool{}, map[string]string{}, map[string]bool{}, map[string][]string{}, map[string]func() *provider.File{}}
+	l := &library{map[string]bool{}, map[string]string{}, map[string]bool{}, map[string][]string{}, map[string]bool{}, map[string]func() *provider.File{}}
 	for line := range strings.Lines(standardNames) {
 		words := strings.Fields(line)
 		for outer := words[0]; outer != ""; outer, _ = splitLast(outer) {
@@ -43,7 +44,7 @@ var standard = sync.OnceValue(func() *library {
 		for _, word := range words[1:] {
 			if class, method, isExtension := strings.Cut(word, "."); isExtension {
 				key := qualify(words[0], method)
-				l.extensions[key] = append(l.extensions[key], class)
+				l.extensions[key], l.extensionNames[method] = append(l.extensions[key], class), true
 			} else {
 				l.homes[word], l.exists[qualify(words[0], word)] = words[0], true
 			}

@@ -211,7 +211,7 @@ func (q query) crefStep(left meaning, named name, isAlias bool) meaning {
 	case keywordTypes[named.text] != "":
 		return meaning{typ: q.keyword(named.text), foreign: "a standard type"}
 	case !left.isFound():
-		return q.simpleMeaning(named)
+		return q.simpleCref(named)
 	case left.typ != nil && len(left.decls) > 0 && left.decls[0].Name == named.text:
 		return left // a constructor
 	case left.typ != nil:
@@ -222,6 +222,26 @@ func (q query) crefStep(left meaning, named name, isAlias bool) meaning {
 		}
 	}
 	return q.selectFrom(left, named)
+}
+
+// simpleCref is [query.simpleMeaning], but that a cref sees no inherited member before a type.
+func (q query) simpleCref(named name) meaning {
+	m := q.simpleMeaning(named)
+	decls := slices.Clip(m.decls)
+	for _, c := range m.group {
+		decls = append(decls, c.decl)
+	}
+	isInherited := func(d *binder.Decl) bool {
+		return d.Space == memberSpace && !enclosing(named.at, func(n syntax.Node) bool {
+			return isTypeDeclaration(n) && declOf(n) != nil && q.partsOf(declOf(n))[0] == q.ownerOf(d)
+		}).Exists()
+	}
+	if len(decls) > 0 && isInherited(decls[0]) {
+		if outer := q.outerMeaning(named); outer.decls != nil {
+			return outer
+		}
+	}
+	return m
 }
 
 // splitArguments splits at the commas that are outside brackets, up to a closing one.

@@ -68,6 +68,9 @@ func (q query) typeFrom(n syntax.Node) *binder.Type {
 	case "pointer_type":
 		return &binder.Type{Form: pointerForm, Args: []*binder.Type{q.typeFrom(n.Field("type"))}}
 	case "nullable_type":
+		if !strings.HasSuffix(n.Text(), "?") { // [reread] put it there
+			return q.typeFrom(n.Field("type"))
+		}
 		return q.nullable(q.typeFrom(n.Field("type")))
 	case "ref_type", "scoped_type", "primary_constructor_base_type":
 		return q.typeFrom(n.Field("type"))

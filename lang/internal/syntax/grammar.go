@@ -37,10 +37,9 @@ type Grammar struct {
 	// of the same length in which valid syntax that the grammar lacks is blanked
 	// or respelled, or nil. Nodes still give the text of the original.
 	Repair func(source []byte) []byte
-	// Reread, if set, is given a tree and the text that it was parsed from. Where the
-	// grammar took valid syntax for other syntax, it returns a respelled copy as Repair
-	// does, and is asked again about that one's tree. It does not go with Extract.
-	Reread func(root Node, parsed []byte) []byte
+	// Reread, if set, finds where the grammar took valid syntax for other syntax, and
+	// is asked again about the tree that its respellings give. It does not go with Extract.
+	Reread func(root Node) []Respelling
 	// CREndsLine is for a language that ends a line at a CR without LF where its
 	// grammar does not, so that a comment would hide the code after it.
 	CREndsLine bool
@@ -86,22 +85,6 @@ func (g *Grammar) Parse(ctx context.Context, file *provider.File) (*Tree, error)
 		nodes[0].start, nodes[0].end = 0, uint32(len(file.Bytes()))
 		return &Tree{grammar: g, file: file, source: asString(file.Bytes()), nodes: nodes}, nil
 	})
-}
-
-// maxRereadings bounds how deeply misread syntax may nest.
-const maxRereadings = 8
-
-func (g *Grammar) parseWhole(ctx context.Context, file *provider.File) ([]flatNode, error) {
-	nodes, parsed, err := g.parse(ctx, file.Bytes())
-	for round := 0; err == nil && g.Reread != nil && round < maxRereadings; round++ {
-		tree := &Tree{grammar: g, file: file, source: asString(file.Bytes()), nodes: nodes}
-		respelled := g.Reread(tree.Root(), parsed)
-		if len(respelled) != len(parsed) || slices.Equal(respelled, parsed) {
-			break
-		}
-		nodes, parsed, err = g.parse(ctx, respelled)
-	}
-	return nodes, err
 }
 
 // parse prefers the repaired source where that has fewer errors, and returns the text that it took.
