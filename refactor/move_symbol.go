@@ -64,6 +64,9 @@ func (w *Workspace) MoveSymbols(ctx context.Context, request MoveSymbolsRequest)
 		}
 		op := newOperation(v, "move_symbol", Extracted)
 		op.tidies, query.Finder = true, op
+		for _, symbol := range query.Symbols { // a member that moves is no longer found as it was
+			op.names = append(op.names, nameIn{v.languageOf(result.From), symbol.Name})
+		}
 		patch, err := mover.MoveSymbols(ctx, query)
 		if err == nil {
 			err = op.patch(patch)

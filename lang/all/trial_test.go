@@ -32,6 +32,7 @@ func TestTrial(t *testing.T) {
 			t.Logf("refused %s %s: %v", s.name, s.Symbol, err)
 		case !plan.Complete():
 			partial++
+			t.Logf("partial %s %s: %d, the first at %s: %s", s.name, s.Symbol, len(plan.Uncertain), plan.Uncertain[0].Place, plan.Uncertain[0].Reason)
 		default:
 			complete++
 			batches = place(batches, s)
@@ -89,13 +90,14 @@ func (tr *trial) samples() (samples []sample) {
 		tr.Fatal(err)
 	}
 	wanted := regexp.MustCompile(os.Getenv("TENON_TRIAL_FILES"))
+	random := rand.New(rand.NewPCG(uint64(setting(tr.T, "TENON_TRIAL_SEED", 1)), 0))
 	var strata [3][]sample
 	for _, p := range provider.Registered() {
 		analysis := p.Analyze(snapshot)
 		for _, path := range snapshot.Files(func(path string) bool { return p.Owns(path) && wanted.MatchString(path) }) {
 			file, _ := snapshot.Read(path)
 			symbols, _ := analysis.Symbols(tr.Context(), provider.Query{Path: path})
-			for _, symbol := range symbols {
+			for i, symbol := range symbols {
 				stratum := 2
 				if slices.Contains([]provider.Kind{provider.Method, provider.Field, provider.Variant}, symbol.Kind) {
 					stratum = 1
@@ -104,11 +106,13 @@ func (tr *trial) samples() (samples []sample) {
 				}
 				line, column := file.Position(symbol.ID.Offset)
 				request := refactor.RenameRequest{Symbol: fmt.Sprintf("%s:%d:%d", path, line, column), NewName: newName(symbol.Name)}
+				if os.Getenv("TENON_TRIAL_NAMES") == "taken" {
+					request.NewName = symbols[min(max(i+random.IntN(13)-6, 0), len(symbols)-1)].Name
+				}
 				strata[stratum] = append(strata[stratum], sample{request, symbol.Name})
 			}
 		}
 	}
-	random := rand.New(rand.NewPCG(uint64(setting(tr.T, "TENON_TRIAL_SEED", 1)), 0))
 	for _, stratum := range strata {
 		random.Shuffle(len(stratum), func(i, j int) { stratum[i], stratum[j] = stratum[j], stratum[i] })
 	}
@@ -147,7 +151,7 @@ func (tr *trial) settle(batch []sample) {
 	switch {
 	case err == nil:
 	case len(batch) == 1:
-		tr.Errorf("renaming %s at %s breaks the check: %v\n%s", batch[0].name, batch[0].Symbol, err, out[max(0, len(out)-1500):])
+		tr.Errorf("renaming %s at %s to %s breaks the check: %v\n%s", batch[0].name, batch[0].Symbol, batch[0].NewName, err, out[max(0, len(out)-1500):])
 	default:
 		tr.settle(batch[:len(batch)/2])
 		tr.settle(batch[len(batch)/2:])

@@ -1,6 +1,7 @@
 package all
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -169,11 +170,12 @@ func (tr *toolTrial) pick() pick {
 		tr.Fatal(err)
 	}
 	wanted := regexp.MustCompile(os.Getenv("TENON_TRIAL_FILES"))
+	isGone := func(name string) bool { _, err := snapshot.Read(name); return err != nil } // Git still lists what was moved
 	var p provider.Provider
 	var paths []string
 	for _, candidate := range provider.Registered() {
 		if owned := snapshot.Files(func(name string) bool { return candidate.Owns(name) && wanted.MatchString(name) }); len(owned) > len(paths) {
-			p, paths = candidate, owned
+			p, paths = candidate, slices.DeleteFunc(owned, isGone)
 		}
 	}
 	if paths == nil {
@@ -218,7 +220,13 @@ func (tr *toolTrial) draw(tool string) (string, attempt) {
 		}
 	}
 	symbols, _ := p.analysis.Symbols(ctx, provider.Query{Path: name})
-	symbols = slices.DeleteFunc(symbols, func(s provider.Symbol) bool { return !suits(tool, s) })
+	symbols = slices.DeleteFunc(symbols, func(s provider.Symbol) bool {
+		if tool == "move_symbol" && path.Ext(name) == ".java" && s.Container != "" {
+			return !bytes.Contains(p.file.Bytes()[s.Extent.Start:max(s.Extent.Start, s.ID.Offset)], []byte("static "))
+		}
+		// A public Java class is bound to its file.
+		return !suits(tool, s) || tool == "move_symbol" && path.Base(name) == s.Name+".java"
+	})
 	if len(symbols) == 0 {
 		return "", nil
 	}

@@ -163,8 +163,7 @@ func (r *relocation) followMember(ctx context.Context, d *binder.Decl, finder pr
 		if arguments := n.Parent().Field("type_arguments"); arguments.Exists() && n.Parent().Is("method_invocation") {
 			qualifier.End = arguments.Start()
 		}
-		r.replace(n, qualifier, r.to.class+mark)
-		r.needImport(n, class)
+		r.replace(n, qualifier, r.spell(n, class)+mark)
 		r.reachClass(n)
 	}
 	return nil

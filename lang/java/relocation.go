@@ -1,6 +1,7 @@
 package java
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -119,6 +120,25 @@ func (r *relocation) needImport(at syntax.Node, qualified string) {
 	default:
 		r.imports[r.fileOf(at)] = append(r.imports[r.fileOf(at)], qualified)
 	}
+}
+
+// spell returns how the code at a node can name a top-level type: by its simple
+// name, with an import, unless that name means something else there.
+func (r *relocation) spell(at syntax.Node, qualified string) string {
+	pkg, name := splitName(qualified)
+	viewpoints := []syntax.Node{at}
+	if r.isCarried(at) {
+		viewpoints = append(viewpoints, cmp.Or(bodyOf(r.receivingClass()).Child(0), r.Syntax(r.to.path).Child(0)))
+	}
+	for _, viewpoint := range filtered(viewpoints, syntax.Node.Exists) {
+		m := r.fork().lookupType(viewpoint, name)
+		isOther := m.found() && (m.decls == nil || r.nameAfter(m.decls[0]) != qualified)
+		if pkg != "" && (isOther || r.fork().lookupVariable(viewpoint, name).found()) {
+			return qualified
+		}
+	}
+	r.needImport(at, qualified)
+	return name
 }
 
 func splitName(qualified string) (qualifier, name string) {
@@ -256,9 +276,7 @@ func (r *relocation) keepLinks(comment syntax.Node) {
 // qualifyWithOwner writes the class of a member, and a mark, at an offset in a node.
 func (r *relocation) qualifyWithOwner(at syntax.Node, offset int, d *binder.Decl, mark string) {
 	top := r.nameAfter(declOf(topOf(d.Node)))
-	pkg, _ := splitName(top)
-	r.replace(at, provider.Span{Start: offset, End: offset}, strings.TrimPrefix(r.nameAfter(declOf(ownerOf(d))), pkg+".")+mark)
-	r.needImport(at, top)
+	r.replace(at, provider.Span{Start: offset, End: offset}, r.spell(at, top)+strings.TrimPrefix(r.nameAfter(declOf(ownerOf(d))), top)+mark)
 }
 
 func (r *relocation) keepSimpleName(site binder.Site, use binder.Use) {
