@@ -33,8 +33,11 @@ var (
 		{`(?m)^( *)use (std|core)::([\w:]+);`, "${1}use $2::{$3, cell::Cell as NAME};"},
 		{`(?m)^( *use [\w:]+::\{)([A-Z]\w+),`, "$1$2 as NAME, $2,"},
 	}
-	javaPlants = []plant{{`(?m)^import .*;\r?\n`, "${0}import org.example.NAME;\n"}}
-	cppPlants  = []plant{
+	javaPlants   = []plant{{`(?m)^import .*;\r?\n`, "${0}import org.example.NAME;\n"}}
+	csharpPlants = []plant{
+		{`(?m)^using [\w.]+;\r?\n`, "${0}using NAME = System.Text.StringBuilder;\n"},
+	}
+	cppPlants = []plant{
 		{`(?m)^#\s*include [<"].*\n`, "${0}using std::NAME;\n"},
 	}
 	goPlants = []plant{

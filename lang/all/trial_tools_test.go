@@ -150,6 +150,7 @@ var dialects = map[string]dialect{
 	"typescript": {"number", "function %s() {\n  return 1;\n}", typescriptPlants},
 	"python":     {"", "def %s():\n    return 1", pythonPlants},
 	"java":       {"int", "class %s {\n}", javaPlants},
+	"csharp":     {"int", "class %s\n{\n}", csharpPlants},
 	"rust":       {"u8", "#[allow(dead_code)]\nfn %s() -> u8 {\n    1\n}", rustPlants},
 	"cpp":        {"int", "static int %s(void) {\n  return 1;\n}", cppPlants},
 	"go":         {"int", "func %s() int {\n\treturn 1\n}", goPlants},

@@ -79,8 +79,6 @@ func isAlwaysWith(declaration, use syntax.Node) bool {
 }
 
 var (
-	slicePattern    = regexp.MustCompile(`[\[,]\s*(\.\.)\s*(?:var|[\w.]+\[\])\s+\w+\s*[,\]]`)
-	nullSafeTarget  = regexp.MustCompile(`(?m)^[^"\r\n]*?[\w)\]](\?)(?:\.|\[\w)[\w.\[\]]+\s*(?:[-+*/|&]|\?\?)?=[^=>]`)
 	otherDirective  = regexp.MustCompile(`(?m)^[ \t]*(#[ \t]*(?:pragma|region|endregion|nullable|warning|error|define|undef|line|:)[^\r\n]*)`)
 	commentOrString = regexp.MustCompile(`//[^\r\n]*|(?s:/\*.*?\*/)|"(?:[^"\\\r\n]|\\.)*"|'(?:[^'\\\r\n]|\\.)'`)
 )
@@ -90,10 +88,8 @@ var (
 // comment, whose words [isHidden] marks as uncertain.
 func repair(source []byte) []byte {
 	text := slices.Clone(source)
-	for _, pattern := range []*regexp.Regexp{slicePattern, nullSafeTarget, otherDirective} {
-		for _, m := range pattern.FindAllSubmatchIndex(source, -1) {
-			blank(text[m[2]:m[3]])
-		}
+	for _, m := range otherDirective.FindAllSubmatchIndex(source, -1) {
+		blank(text[m[2]:m[3]])
 	}
 	for _, g := range groupsOf(source) {
 		for _, b := range g.branches {

@@ -208,7 +208,7 @@ func (q query) deconstructed(typ *binder.Type, item syntax.Node) *binder.Type {
 	for _, c := range q.deconstructors(typ, item.Parent().LastChild().Position()+1) {
 		types = append(types, q.signatureUnder(c.node, q.envOf(c.owner)).parameters[item.Position()])
 	}
-	if types == nil && !mayBeOurs(typ) {
+	if types == nil && !mayBeOurs(typ) && q.extensionsNamed("Deconstruct") == nil {
 		return opaque
 	}
 	return agreed(types, "how its value is deconstructed is not known")

@@ -249,7 +249,7 @@ func (q query) patternMember(typ *binder.Type, member string) *binder.Type {
 			return q.Substitute(q.typeFrom(resultOf(c.node)), q.envOf(c.owner))
 		}
 	}
-	if m.foreign != "" {
+	if m.foreign != "" && q.extensionsNamed(member) == nil {
 		return foreignValue(m.isTainted)
 	}
 	if typ.Form == binder.Unknown {
@@ -294,7 +294,7 @@ func (q query) sequenceElement(typ *binder.Type) *binder.Type {
 		return agreed(elements, "it is a sequence of several types")
 	case typ.Form == binder.Unknown:
 		return typ
-	case !mayBeOurs(typ):
+	case !mayBeOurs(typ) && q.extensionsNamed("GetEnumerator") == nil && q.extensionsNamed("GetAsyncEnumerator") == nil:
 		return opaque
 	}
 	return binder.UnknownType("the type of its elements is not known")
@@ -357,12 +357,14 @@ func (q query) arithmetic(n syntax.Node, left, right *binder.Type) *binder.Type 
 	case isNumeric(left) && hasWord("<< >> >>>", operator):
 		return q.promoted(left, q.keyword("int"), true)
 	case isNumeric(left) && isNumeric(right):
-		return q.promoted(left, right, n.Field("left").Is("integer_literal") || n.Field("right").Is("integer_literal"))
+		return q.promoted(left, right, isIntLiteral(n.Field("left")) || isIntLiteral(n.Field("right")))
 	case standardName(left) == "Boolean", isEnum(left) && (operator != "-" || !isEnum(right)), q.signatureOf(left) != nil, left.Form == pointerForm && isNumeric(right):
 		return left
 	}
 	return q.operatorResult(operator, left, right)
 }
+
+func isIntLiteral(n syntax.Node) bool { return n.Is("integer_literal") && numberType(n) == "int" }
 
 // promoted returns the type in which two numbers are computed.
 func (q query) promoted(left, right *binder.Type, hasLiteral bool) *binder.Type {

@@ -17,6 +17,8 @@ func extensionBlockOf(d *binder.Decl) syntax.Node {
 	return syntax.Node{}
 }
 
+func isStaticInBlock(d *binder.Decl) bool { return extensionBlockOf(d).Exists() && isStatic(d) }
+
 // extendedBy returns the type that an extension block is for.
 func extendedBy(block syntax.Node) syntax.Node {
 	if parameters := parametersOf(block); len(parameters) > 0 {

@@ -74,7 +74,7 @@ func (q query) needsOf(code syntax.Node) needs {
 func (q query) noteNeed(found *needs, ident syntax.Node) {
 	n, word := wholeName(ident), nameOf(ident)
 	uses := q.Resolve(q.Task, binder.Site{Node: ident, Span: ident.Span(), Name: word, IsName: true})
-	if uses[0].Binding == provider.Unrelated || ident.Parent().Is("argument", "attribute_argument") && ident.FieldName() == "name" {
+	if uses[0].Binding == provider.Unrelated || ident.Parent().Is("goto_statement") && !ident.Parent().HasToken("case") || ident.Parent().Is("argument", "attribute_argument") && ident.FieldName() == "name" {
 		return
 	}
 	found.words[word] = true

@@ -22,22 +22,23 @@ func (r *rereading) glue(offset int, text string) {
 // reread respells what the grammar takes for something else than the compiler does.
 func reread(root syntax.Node) []syntax.Respelling {
 	r := &rereading{}
-	for n := range root.Walk(nil) {
+	for n := range root.Walk(func(n syntax.Node) bool { return !n.IsError() }) {
 		r.visit(n)
 	}
+	for _, hit := range root.File().Find("extension") {
+		r.respellExtensionBlock(root.At(hit.Start))
+	}
 	if root.HasError() {
-		r.respellIndirections(root.File().Bytes())
+		r.respellUnknown(root.File().Bytes())
 	}
 	return r.found
 }
 
 func (r *rereading) visit(n syntax.Node) {
 	switch n.Kind() {
-	case "identifier":
+	case "identifier", "implicit_parameter":
 		if !n.IsLeaf() { // a word such as "file", which is a keyword elsewhere
 			r.put(n.Start(), "_")
-		} else if n.Text() == "extension" {
-			r.respellExtensionBlock(n)
 		}
 	case "<": // (A)F<B>(x) compares nothing, and F<B?> cannot be taken to
 		if end := endOfTypeArguments(n); end > 0 {
@@ -138,24 +139,6 @@ func endOfTypeArguments(less syntax.Node) int {
 	return 0
 }
 
-var (
-	indirection  = regexp.MustCompile(`(?m)(?:^|[=(,\[?:{;]|=>|\breturn|[^+-][-+<&|^] |\((?:s?byte|char|u?(?:short|int|long)|nu?int|float|double)\))[ \t]*(\*)(?:[(&]|\w+(?:\+\+|--)|\+\+|--)`)
-	assignedCall = regexp.MustCompile(`(?m)^[ \t]*(\*(?:[(&]|\w+(?:\+\+|--))[^;=\n]*?|[A-Z_][\w.<>]*\([^;=\n]*\)) ((?:[-+*/|&^]|<<|>>)?=) `)
-)
-
-// respellIndirections mends *(p + 1) and Slot(i) = 0: the grammar wants a plain variable after * and before =.
-func (r *rereading) respellIndirections(source []byte) {
-	for _, m := range indirection.FindAllSubmatchIndex(source, -1) {
-		r.put(m[2], "~")
-	}
-	for _, m := range assignedCall.FindAllSubmatchIndex(source, -1) {
-		if target := source[m[2]:m[3]]; bytes.Count(target, []byte("(")) == bytes.Count(target, []byte(")")) {
-			r.glue(m[2], "throw ")
-			r.put(m[4], "|"+strings.Repeat(" ", m[5]-m[4]-1))
-		}
-	}
-}
-
 func bindsLoosely(n syntax.Node) bool {
 	return isLambda(n) || n.Is("binary_expression", "cast_expression", "await_expression", "prefix_unary_expression", "assignment_expression",
 		"conditional_expression", "range_expression", "ref_expression", "throw_expression", "query_expression", "is_pattern_expression")
@@ -215,7 +198,7 @@ var (
 func (r *rereading) respellExtensionBlock(word syntax.Node) {
 	source := word.File().Bytes()
 	m := extensionHeader.FindSubmatchIndex(source[word.Start():])
-	if m == nil || !word.Parent().Is("constructor_declaration") && (!word.Root().HasError() || word.FieldName() == "name" && word.Parent().Is("method_declaration")) {
+	if m == nil || !word.Is("identifier") || !word.Parent().Is("constructor_declaration") && (!word.Root().HasError() || word.FieldName() == "name" && word.Parent().Is("method_declaration")) {
 		return
 	}
 	r.put(word.Start(), "class ___")

@@ -165,7 +165,7 @@ func (q query) receiverOf(n syntax.Node, member name) meaning {
 	switch statics := len(keep(found, func(c candidate) bool { return isStatic(c.decl) })); {
 	case found == nil && isEnum(m.value) && !member.isCalled, found != nil && statics == len(found), isOutOfReach(m.decls[0], n):
 		return asType
-	case statics == 0 && (found != nil || gap == nil):
+	case statics == 0 && (found != nil || gap == nil && !slices.ContainsFunc(q.extensionsNamed(member.text), isStaticInBlock)):
 		return m
 	}
 	m.reason, m.doubt, m.decls = "it means the type if the member after it is static, and else the value", provider.Unproven, slices.Concat(m.decls, asType.decls)
