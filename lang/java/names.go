@@ -91,7 +91,7 @@ func wantedAt(name syntax.Node) wanted {
 	case name.Is("type_identifier"), whole.Is("scoped_identifier"), isAnnotation(parent), parent.Is("record_pattern", "import_declaration"),
 		strings.HasSuffix(parent.Kind(), "_module_directive"):
 		return wanted{false, true, qualifies || parent.Is("import_declaration") && parent.LastChild().Is("asterisk")}
-	case n.FieldName() == "object" && (parent.Field("field").Is("this") || parent.ChildOfKind("super").Exists()):
+	case n.FieldName() == "object" && !parent.Is("explicit_constructor_invocation") && (parent.Field("field").Is("this") || parent.ChildOfKind("super").Exists()):
 		return wanted{types: true}
 	}
 	return wanted{true, n.FieldName() == "object", qualifies}
