@@ -34,6 +34,9 @@ func (k *kinship) carriers() []node {
 	for _, d := range k.decls {
 		add(topStatement(d.Node))
 	}
+	for _, loader := range k.loadersOffering(k.decls) {
+		add(topStatement(loader))
+	}
 	files := map[string]bool{}
 	for ; len(fresh) > 0 && rounds > 0; rounds-- {
 		current := fresh

@@ -95,15 +95,21 @@ func (r *resolver) isReachedAsMember(members []*decl) bool {
 // value, so that an access on an unknown receiver may mean them.
 func (r *resolver) escaping(name string) []*decl {
 	return r.escapes.Get(r.Task, name, nil, func() (decls []*decl) {
-		for _, module := range r.escapedModules() {
-			decls = binder.Merge(decls, r.fork().exportOf(meaning{decls: []*decl{module}}, name, valueSpace).decls)
+		for _, e := range r.escapedModules() {
+			decls = binder.Merge(decls, r.fork().exportOf(e.module, name, valueSpace).decls)
 		}
 		return decls
 	})
 }
 
-func (r *resolver) escapedModules() []*decl {
-	return r.escaped.Get(r.Task, struct{}{}, nil, func() (modules []*decl) {
+// An escape is where a file gets a module that it uses as a value.
+type escape struct {
+	loader node
+	module meaning
+}
+
+func (r *resolver) escapedModules() []escape {
+	return r.escaped.Get(r.Task, struct{}{}, nil, func() (escapes []escape) {
 		for _, root := range r.SyntaxOfAll(r.filesImportingWhole()) {
 			for _, loader := range wholeImports(root) {
 				specifier, _, isCall := importedSpecifier(loader)
@@ -112,12 +118,28 @@ func (r *resolver) escapedModules() []*decl {
 					module = r.moduleNamed(loader, specifier)
 				}
 				if slices.ContainsFunc(module.decls, func(d *decl) bool { return r.Listed(d.Node.Path()) }) && loaderEscapes(loader) {
-					modules = binder.Merge(modules, module.decls)
+					escapes = append(escapes, escape{loader, meaning{decls: module.decls}})
 				}
 			}
 		}
-		return modules
+		return escapes
 	})
+}
+
+// loadersOffering returns where a module is taken as a value that has one of the declarations.
+func (r *resolver) loadersOffering(decls []*decl) (loaders []node) {
+	if !slices.ContainsFunc(decls, func(d *decl) bool {
+		table := exportsOf(d.Node.Root())
+		return len(table.byName[d.Name]) > 0 || slices.ContainsFunc(table.wholes, func(whole node) bool { return whole == d.Node.Parent() })
+	}) {
+		return nil
+	}
+	for _, e := range r.escapedModules() {
+		if slices.ContainsFunc(r.fork().exportOf(e.module, decls[0].Name, valueSpace).decls, func(d *decl) bool { return d.In(decls) }) {
+			loaders = append(loaders, e.loader)
+		}
+	}
+	return loaders
 }
 
 func (r *resolver) filesImportingWhole() []string {

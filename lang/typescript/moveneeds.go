@@ -64,8 +64,14 @@ func (r *resolver) specifierFor(after *modules.Resolver, root node, target strin
 			}
 		}
 	}
+	// A browser needs extensions too, which only the files' importers show.
+	isLoadedWithExtension := func(file node) bool {
+		return slices.ContainsFunc(r.loadersOf(file.Path()), func(l link) bool {
+			return l.kind == moduleLink && modules.IsRelative(l.text) && path.Ext(l.text) == ".js" && exportsOf(l.at.Root()).isESM
+		})
+	}
 	plain := modules.Model{Specifier: "./_"}
-	if r.modules.NeedsExtensions(root.Path()) {
+	if r.modules.NeedsExtensions(root.Path()) || models == nil && slices.ContainsFunc(append([]node{root}, like...), isLoadedWithExtension) {
 		plain.Specifier += ".js"
 	}
 	for i, model := range append(models, plain) {

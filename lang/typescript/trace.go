@@ -31,6 +31,8 @@ func (a *analysis) Trace(ctx context.Context, members []provider.Symbol, uses []
 		t.resolver = t.fork()
 		t.passOn(t.Syntax(use.Path).At(use.Start))
 	}
+	t.resolver = t.fork()
+	t.doubtEnumerations()
 	trail := &provider.Trail{Uses: t.uses}
 	for _, alias := range t.aliases {
 		symbols, err := a.Symbols(ctx, provider.Query{Path: alias.Path(), Span: alias.Span()})
@@ -183,6 +185,49 @@ func (t *tracer) doubtLoader(loader node) {
 	t.uses = append(t.uses, provider.Occurrence{Path: loader.Path(), Reference: provider.Reference{
 		Span: loader.Span(), Name: "default", Doubt: provider.UsedAsValue, Reason: "the module is used as a value, so its default export may be too",
 	}})
+}
+
+// doubtEnumerations finds where all of a module's exports are used at once:
+//
+//	for (const plugin of Object.values(plugins)) plugin(app)
+func (t *tracer) doubtEnumerations() {
+	decls, err := t.DeclsOf(t.members)
+	if err != nil || !slices.ContainsFunc(decls, func(d *decl) bool { return d.Space&valueSpace != 0 || has(d, property) }) {
+		return
+	}
+	for _, loader := range t.loadersOffering(decls) {
+		for _, statement := range t.statementsUsing(loader) {
+			for n := range statement.Walk(nil) {
+				all := enumerated(n)
+				if part := t.fork(); all.Exists() && slices.ContainsFunc(part.find(part.typeOf(uncast(all)), decls[0].Name).Decls(), func(d *decl) bool { return d.In(decls) }) {
+					t.uses = append(t.uses, provider.Occurrence{Path: n.Path(), Reference: provider.Reference{
+						Span: all.Span(), Name: decls[0].Name, Doubt: provider.UsedAsValue, Reason: "every export of the module is reached here",
+					}})
+				}
+			}
+		}
+	}
+}
+
+// statementsUsing returns a loader's statement, and those that spell a name which it gives the module.
+func (t *tracer) statementsUsing(loader node) []node {
+	k, own := &kinship{resolver: t.resolver}, topStatement(loader)
+	statements, searched := []node{own}, map[string]bool{}
+	for _, word := range k.namesOfStatement(own) {
+		statements = append(statements, k.statementsSaying(word, own, searched)...)
+	}
+	return slices.Compact(statements)
+}
+
+// enumerated returns the object whose members n goes through, if any.
+func enumerated(n node) node {
+	switch {
+	case n.Is("for_in_statement") && n.HasToken("in"):
+		return n.Field("right")
+	case n.Is("call_expression") && slices.Contains([]string{"Object.keys", "Object.values", "Object.entries"}, callee(n).Text()):
+		return n.Field("arguments").Child(0)
+	}
+	return node{}
 }
 
 // standsFor is the way back from an alias, or from a name that require gives.

@@ -85,7 +85,7 @@ type program struct {
 	mergedDecls   binder.Memo[place, []*decl]
 	grafts        binder.Memo[struct{}, map[string]bool]
 	escapes       binder.Memo[string, []*decl]
-	escaped       binder.Memo[struct{}, []*decl]
+	escaped       binder.Memo[struct{}, []escape]
 	annotations   binder.Memo[node, *tsType]
 	expressions   binder.Memo[node, *tsType]
 	declaredTypes binder.Memo[place, *tsType]

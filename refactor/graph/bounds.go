@@ -87,7 +87,8 @@ func (b *bounds) addFamily(n nodeID, family provider.Family, external string) {
 		}
 	}
 	// A constructor's name is prescribed, but its calls are those of its type.
-	if why := cmp.Or(family.Fixed, external); why != "" && b.nodes[n].label() != labelConstructor && !b.nodes[n].isLaunched() {
+	isStartup := b.nodes[n].isLaunched() || b.nodes[n].decl.qualified() == "init"
+	if why := cmp.Or(family.Fixed, external); why != "" && b.nodes[n].label() != labelConstructor && !isStartup {
 		at := provider.Span{Start: b.nodes[n].decl.main.name, End: b.nodes[n].decl.main.name + 1}
 		b.add(n, provider.Hazard{
 			Location: provider.Location{Path: b.nodes[n].path, Span: at}, Doubt: provider.ImplicitProtocol,
@@ -132,12 +133,31 @@ func (b *bounds) examine(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		b.addFamily(id, *family, "")
+		external, err := b.externalBase(ctx, n)
+		if err != nil {
+			return err
+		}
+		b.addFamily(id, *family, external)
 		if n.label() != labelConstructor {
 			b.addStrangers(id, family.Members)
 		}
 	}
 	return nil
+}
+
+// externalBase describes what a method overrides outside the repository, if anything.
+func (b *bounds) externalBase(ctx context.Context, n node) (string, error) {
+	if !n.isCallable() || n.decl.container == "" {
+		return "", nil
+	}
+	name := provider.Span{Start: n.decl.main.name, End: n.decl.main.name + 1}
+	references, err := b.analysisOf(n.path).References(ctx, provider.Query{Path: n.path, Span: name})
+	for _, r := range references {
+		if r.Role == provider.Declaration && r.External != "" {
+			return r.External, err
+		}
+	}
+	return "", err
 }
 
 // addStrangers adds the members of a node's family that no edges tie to it, as where a

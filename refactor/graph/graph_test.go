@@ -74,6 +74,17 @@ func TestDoubtsMakeALowerBound(t *testing.T) {
 	wantIn(t, p.impact(graph.ImpactRequest{Target: named("spare")}), `"epistemic":"lower-bound"`, "UTF-16")
 }
 
+func TestImplicitCallsBeyondTheTarget(t *testing.T) {
+	p := newProject(t, tree{
+		"Cargo.toml": "[package]\nname = \"a\"\nversion = \"0.1.0\"\n",
+		"src/lib.rs": "struct Guard;\nimpl Drop for Guard { fn drop(&mut self) { release() } }\nfn release() {}\n",
+		"go.mod":     "module example.test/a\n",
+		"a.go":       "package a\n\nfunc init() { register() }\n\nfunc register() {}\n",
+	})
+	wantIn(t, p.impact(graph.ImpactRequest{Target: named("release")}), `"epistemic":"lower-bound"`, `"position":"src/lib.rs:2:26"`)
+	wantIn(t, p.impact(graph.ImpactRequest{Target: named("register")}), `"epistemic":"exact"`)
+}
+
 func TestATypeOfTheSameShapeIsNotForgotten(t *testing.T) {
 	p := newProject(t, tree{"a.ts": `interface Sink { put(): void }
 function leaf() {}
