@@ -308,6 +308,9 @@ func (q query) resultOf(call syntax.Node, deep bool) *binder.Type {
 }
 
 func (q query) foreignResult(call syntax.Node, c choice) *binder.Type {
+	if known := q.libraryResult(call, c.foreign); known != nil {
+		return known
+	}
 	switch name := call.Field("name").Text(); {
 	case name == "toString" && argumentsOf(call) == nil:
 		return q.standard("java.lang", "String")

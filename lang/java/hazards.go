@@ -47,7 +47,7 @@ func (q query) hazardsOf(d *binder.Decl) (hazards []provider.Hazard) {
 	case d.Kind == provider.Field:
 		hazards = append(hazards, q.lombokUses(d)...)
 	}
-	return append(hazards, q.serialised(d)...)
+	return slices.Concat(hazards, q.serialised(d), q.computedLookups(d), q.derivedQueries(d))
 }
 
 func hasString(n syntax.Node) bool {

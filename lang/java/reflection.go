@@ -1,6 +1,8 @@
 package java
 
 import (
+	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -92,4 +94,78 @@ func (q query) filesHolding(word string, match func(string) bool) (files []*prov
 		}
 	}
 	return files
+}
+
+// computedLookups lists where reflection finds a member of d's class by a name that is not written out.
+func (q query) computedLookups(d *binder.Decl) (hazards []provider.Hazard) {
+	class, sort := declOf(ownerOf(d)), "Field"
+	if d.Space == methods {
+		sort = "Method"
+	}
+	if !isNamedClass(ownerOf(d)) {
+		return nil
+	}
+	for _, lookup := range []string{"get" + sort, "getDeclared" + sort, "get" + sort + "s", "getDeclared" + sort + "s"} {
+		if !strings.Contains(lookup, "Declared") && accessOf(d) != public {
+			continue
+		}
+		for _, call := range q.callsNamed(lookup, class) {
+			part := q.fork()
+			if call.Field("object").Exists() && part.mayBeClassWith(part.typeOf(call.Field("object")), class) && mayFind(call, d.Name) {
+				hazards = append(hazards, hazardAt(call, provider.ComputedAccess, "this finds a member of %s by a computed name", class.Name))
+			}
+		}
+	}
+	return hazards
+}
+
+// mayBeClassWith reports whether t is the Class of one of the repository's types above or below a class.
+func (q query) mayBeClassWith(t *binder.Type, class *binder.Decl) bool {
+	if !isLang(t, "Class") || len(t.Args) != 1 {
+		return false
+	}
+	of := q.upper(q.captured(t.Args[0]))
+	return q.isOurs(of.Decl) && (q.isSubclass(of, class) || isWildcard(t.Args[0]) && q.isSubclass(q.selfType(class.Node), of.Decl))
+}
+
+// mayFind is false for a name that is written whole, which is judged as a string, and for a loop that compares no names.
+func mayFind(lookup syntax.Node, name string) bool {
+	key := unwrap(first(argumentsOf(lookup)))
+	if !key.Exists() {
+		return strings.Contains(lookup.Enclosing("method_declaration", "constructor_declaration", "class_body").Text(), "getName")
+	}
+	start := key
+	for start.Is("binary_expression") {
+		start = start.Field("left")
+	}
+	return !start.Is("string_literal") || start != key && strings.HasPrefix(name, strings.Trim(start.Text(), `"`))
+}
+
+var derivedQuery = regexp.MustCompile(`^(find|read|get|query|search|stream|count|exists|delete|remove)\w*?By(\w+)`)
+
+// derivedQueries lists the methods from whose names Spring Data makes a query on a property: findByTitle.
+func (q query) derivedQueries(d *binder.Decl) (hazards []provider.Hazard) {
+	property := d.Name
+	if d.Space == methods {
+		property = jvm.Property(d.Name)
+	}
+	if property == "" || isStatic(d) || !isNamedClass(ownerOf(d)) {
+		return nil
+	}
+	spelt := regexp.MustCompile(regexp.QuoteMeta(strings.ToUpper(property[:1])+property[1:]) + `([^a-z0-9]|$)`)
+	files := filtered(q.filesHolding(declOf(ownerOf(d)).Name, isSource), func(f *provider.File) bool { return bytes.Contains(f.Bytes(), []byte("Repository<")) })
+	for _, root := range q.SyntaxOfAll(mapped(files, (*provider.File).Path)) {
+		for class := range root.Children() {
+			if !strings.Contains(class.ChildOfKind("extends_interfaces").Text(), "Repository<") {
+				continue
+			}
+			for _, member := range membersOf(class) {
+				name := member.Field("name")
+				if parts := derivedQuery.FindStringSubmatch(name.Text()); parts != nil && spelt.MatchString(parts[2]) && !annotationOf(member, "Query").Exists() {
+					hazards = append(hazards, hazardAt(name, provider.ImplicitProtocol, "a query on the property %s is derived from this name", property))
+				}
+			}
+		}
+	}
+	return hazards
 }
