@@ -2,6 +2,7 @@ package csharp
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/provider"
@@ -50,11 +51,20 @@ func (q query) checkDeclaration(d *binder.Decl) string {
 		return "a member has the name of a type parameter"
 	case owner.Node.Is("record_declaration") && (d.Name == "Clone" || d.Kind != provider.Method && hasWord("Deconstruct EqualityContract Equals GetHashCode PrintMembers ToString", d.Name) && !has(d, "virtual", "override")):
 		return "a record has a member of this name already"
+	case q.clashesWithAccessor(d, owner):
+		return "a method has the name that the compiler gives an accessor"
 	case has(d, "override"):
 	default:
 		return q.checkHiding(d, owner)
 	}
 	return ""
+}
+
+func (q query) clashesWithAccessor(d, owner *binder.Decl) bool {
+	return slices.ContainsFunc([]string{"get_", "set_", "add_", "remove_"}, func(prefix string) bool {
+		property, isAccessor := strings.CutPrefix(d.Name, prefix)
+		return isAccessor && property != "" && q.membersOf(owner, property, memberSpace) != nil || q.membersOf(owner, prefix+d.Name, memberSpace) != nil
+	})
 }
 
 // checkHiding finds a member that hides an inherited one without saying so.

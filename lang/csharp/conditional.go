@@ -60,10 +60,14 @@ func groupsOf(source []byte) (groups []group) {
 
 var fileGroups provider.Fact[[]group]
 
+func groupsIn(file *provider.File) []group {
+	groups, _ := fileGroups.Of(file, func() ([]group, error) { return groupsOf(file.Bytes()), nil })
+	return groups
+}
+
 // conditionsAt returns the conditions under which a node is compiled.
 func conditionsAt(n syntax.Node) (conditions []string) {
-	groups, _ := fileGroups.Of(n.File(), func() ([]group, error) { return groupsOf(n.File().Bytes()), nil })
-	for _, g := range groups {
+	for _, g := range groupsIn(n.File()) {
 		for _, b := range g.branches {
 			if b.body.Contains(n.Span()) {
 				conditions = append(conditions, b.condition)

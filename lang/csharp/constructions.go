@@ -69,19 +69,12 @@ var bareNew = regexp.MustCompile(`new\s*\(`)
 
 // mayConstruct returns the files that name a type, an alias of it or an heir, and those that have a bare new().
 func (q query) mayConstruct(typ *binder.Decl) []syntax.Node {
-	words := []string{typ.Name}
+	words := q.spellingsOf(typ)
 	for _, heir := range q.heirsOf(typ) {
 		words = append(words, heir.Name)
 	}
 	for _, use := range q.shortUses(typ) {
 		words = append(words, use.Name)
-	}
-	for _, root := range q.Holding(typ.Name) {
-		for _, directive := range directivesOf(root) {
-			if directive.HasToken("global") && declOf(directive) != nil {
-				words = append(words, declOf(directive).Name)
-			}
-		}
 	}
 	paths, _ := q.Search(q.Context(), "new", isSource) // it fails only if the question was cancelled
 	paths = keep(paths, func(name string) bool {

@@ -64,6 +64,7 @@ type rules struct {
 	declared    binder.Memo[*binder.Decl, *binder.Type]
 	roughCalls  binder.Memo[syntax.Node, *call]
 	calls       binder.Memo[syntax.Node, *call]
+	reflections binder.Memo[string, []reflected]
 	serializers binder.Memo[struct{}, map[*binder.Decl]syntax.Node]
 }
 

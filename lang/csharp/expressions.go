@@ -89,6 +89,11 @@ func (q query) evaluate(n syntax.Node) *binder.Type {
 		return q.typeFrom(n.Field("right"))
 	case "typeof_expression":
 		return q.std("System.Type")
+	case "stackalloc_expression":
+		if element := q.typeFrom(n.Field("type").Field("type")); n.Parent().Is("variable_declarator") {
+			return &binder.Type{Form: pointerForm, Args: []*binder.Type{element}}
+		}
+		return q.std("System.Span", q.typeFrom(n.Field("type").Field("type")))
 	case "range_expression":
 		return q.std("System.Range")
 	case "await_expression":

@@ -116,7 +116,7 @@ func (q query) serves(u *using, found needs) bool {
 	}
 	if u.isStatic {
 		typ := u.target.typ
-		if typ == nil || typ.Form != binder.Instance || !isOurs(typ.Decl) && isEnum(typ) {
+		if typ == nil || typ.Form != binder.Instance {
 			return true
 		}
 		return slices.ContainsFunc(q.searchOrder(typ), func(t *binder.Type) bool {

@@ -2,6 +2,7 @@ package csharp
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,17 +16,29 @@ import (
 type skim struct {
 	// types holds the names of types, headers all words before their bodies.
 	types, headers, namespaces map[string]bool
-	extends, hasGlobalUsing    bool
+	// aliases gives the names of the usings whose target has a word.
+	aliases                 map[string][]string
+	extends, hasGlobalUsing bool
 }
 
-var skims provider.Fact[*skim]
+var (
+	skims        provider.Fact[*skim]
+	aliasPattern = regexp.MustCompile(`^\s+@?([\pL\pN_]+)\s*=([^;]*)`)
+)
 
 func skimOf(file *provider.File) *skim {
 	s, _ := skims.Of(file, func() (*skim, error) {
-		s, text := &skim{types: map[string]bool{}, headers: map[string]bool{}, namespaces: map[string]bool{}}, file.Bytes()
+		s, text := &skim{types: map[string]bool{}, headers: map[string]bool{}, namespaces: map[string]bool{}, aliases: map[string][]string{}}, file.Bytes()
 		for _, keyword := range []string{"class", "struct", "interface", "enum", "record", "delegate", "namespace", "global"} {
 			for _, hit := range file.Find(keyword) {
 				s.note(keyword, headerWords(text[hit.End:]))
+			}
+		}
+		for _, hit := range file.Find("using") {
+			if m := aliasPattern.FindSubmatch(text[hit.End:]); m != nil {
+				for _, word := range headerWords(m[2]) {
+					s.aliases[word] = append(s.aliases[word], string(m[1]))
+				}
 			}
 		}
 		s.extends = file.Find("extension") != nil || slices.ContainsFunc(file.Find("this"), func(hit provider.Span) bool {
@@ -208,16 +221,36 @@ func (q query) membersOf(typ *binder.Decl, name string, space binder.Space) (dec
 	return decls
 }
 
+// spellingsOf returns a type's name, and those of the aliases that may stand for it.
+func (q query) spellingsOf(d *binder.Decl) []string {
+	names := []string{d.Name}
+	q.skimming(d.Name, func(s *skim) bool {
+		names = append(names, s.aliases[d.Name]...)
+		return false
+	})
+	for _, p := range q.allProjects() {
+		for _, e := range p.usings {
+			if alias := e.attributes["Alias"]; alias != "" && strings.Contains(e.attributes["Include"], d.Name) {
+				names = append(names, alias)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // heirsOf returns the types that name a type in their base lists.
 func (q query) heirsOf(d *binder.Decl) []*binder.Decl {
 	return q.heirs.Get(q.Task, d, nil, func() (heirs []*binder.Decl) {
-		for _, root := range q.SyntaxOfAll(q.skimming(d.Name, func(s *skim) bool { return s.headers[d.Name] })) {
-			for _, other := range tableOf(root).types {
-				if !strings.Contains(other.Node.ChildOfKind("base_list").Text(), d.Name) {
-					continue
-				}
-				if other = q.partsOf(other)[0]; slices.ContainsFunc(q.basesOf(other), func(base *binder.Type) bool { return base.Decl == d }) {
-					heirs = binder.Merge(heirs, []*binder.Decl{other})
+		for _, word := range q.spellingsOf(d) {
+			for _, root := range q.SyntaxOfAll(q.skimming(word, func(s *skim) bool { return s.headers[word] })) {
+				for _, other := range tableOf(root).types {
+					if !strings.Contains(other.Node.ChildOfKind("base_list").Text(), word) {
+						continue
+					}
+					if other = q.partsOf(other)[0]; slices.ContainsFunc(q.basesOf(other), func(base *binder.Type) bool { return base.Decl == d }) {
+						heirs = binder.Merge(heirs, []*binder.Decl{other})
+					}
 				}
 			}
 		}

@@ -80,6 +80,9 @@ func (a *analysis) MoveSymbols(ctx context.Context, request provider.MoveSymbols
 		case has(d, "file") || conditionsAt(d.Node) != nil || len(moved) > 0 && holderAround(d.Node) != holderAround(moved[0].Node):
 			return objection(provider.Unsupported, "a type cannot move if it is local to its file, under an #if, or in another namespace block than the others"), nil
 		}
+		if left := q.fileLocalIn(d.Node); left != "" {
+			return objection(provider.Conflicting, d.Name+" uses "+left+", which is local to its file"), nil
+		}
 		moved = append(moved, d)
 		patch.Splices = append(patch.Splices, sourceOf(d.Node).Delete(withComments(d.Node)))
 	}
@@ -96,6 +99,36 @@ func (a *analysis) MoveSymbols(ctx context.Context, request provider.MoveSymbols
 	patch.Hazards = append(patch.Hazards, q.listedSources(request.To)...)
 	patch.Splices = append(patch.Splices, provider.Splice{Location: provider.Location{Path: request.To}, Parts: q.framed(holder, moved, copiesOf(moved))})
 	return patch, nil
+}
+
+// fileLocalIn returns the name of a type with the modifier "file" that some code spells, or "".
+func (query) fileLocalIn(code syntax.Node) string {
+	for _, d := range tableOf(code).types {
+		if has(d, "file") && slices.ContainsFunc(code.File().Find(d.Name), code.Span().Contains) {
+			return d.Name
+		}
+	}
+	return ""
+}
+
+// usingLines returns the text of directives, each within the branches of #if that it is in.
+func usingLines(directives []syntax.Node, indent string) (text string) {
+	for at, n := range directives {
+		opening, depth := "", 0
+		for _, g := range slices.Backward(groupsIn(n.File())) {
+			if i := slices.IndexFunc(g.branches, func(b branch) bool { return b.body.Contains(n.Span()) }); i >= 0 {
+				for _, b := range g.branches[:i+1] {
+					opening += sourceOf(n).Text(b.directive) + "\n"
+				}
+				depth++
+			}
+		}
+		if before, continues := strings.CutSuffix(text, "#endif\n"); continues && depth == 1 && slices.Equal(conditionsAt(n), conditionsAt(directives[at-1])) {
+			text, opening = before, ""
+		}
+		text += opening + indent + n.Text() + "\n" + strings.Repeat("#endif\n", depth)
+	}
+	return text
 }
 
 func copiesOf(moved []*binder.Decl) (parts []provider.Part) {
@@ -128,11 +161,9 @@ func (q query) neededUsings(holder syntax.Node, moved []*binder.Decl) []syntax.N
 
 // framed puts the namespaces and the usings around parts, as a holder has them.
 func (q query) framed(holder syntax.Node, moved []*binder.Decl, parts []provider.Part) []provider.Part {
-	source, usings := sourceOf(holder), ""
-	for _, n := range q.neededUsings(holder, moved) {
-		usings += source.Indent(n.Start()) + n.Text() + "\n"
-	}
-	if usings != "" {
+	source := sourceOf(holder)
+	if needed := q.neededUsings(holder, moved); needed != nil {
+		usings := usingLines(needed, source.Indent(needed[0].Start()))
 		parts = slices.Concat([]provider.Part{{Text: usings + "\n"}}, parts)
 	}
 	switch indent := source.Indent(holder.Start()); {
@@ -151,37 +182,97 @@ func (q query) framed(holder syntax.Node, moved []*binder.Decl, parts []provider
 }
 
 func (q query) moveInto(patch *provider.Patch, moved []*binder.Decl, target syntax.Node) *provider.Patch {
-	from, source := holderAround(moved[0].Node), sourceOf(target)
-	i := slices.IndexFunc(tableOf(target).types, func(d *binder.Decl) bool {
-		return namespaceOf(d.Node) == namespaceOf(moved[0].Node) && conditionsAt(d.Node) == nil
-	})
-	if i < 0 {
-		return objection(provider.Unsupported, "the file declares no type in the same namespace; move it to a new file")
-	}
-	holder, added := holderAround(tableOf(target).types[i].Node), ""
-	for _, l := range q.levelsOf(from) {
-		for _, n := range keep(q.neededUsingsOf(l, moved), func(n syntax.Node) bool {
-			return !slices.ContainsFunc(q.usingsAround(tableOf(target).types[i].Node), func(u *using) bool { return u.node.Text() == n.Text() })
-		}) {
-			if added += n.Text() + "\n"; isNamespace(l.holder) {
-				patch.Hazards = append(patch.Hazards, provider.Hazard{Location: n.Location(), Doubt: provider.UnresolvedImport, Reason: "this using leaves its namespace block"})
-			}
+	namespace, source, parts := namespaceOf(moved[0].Node), sourceOf(target), copiesOf(moved)
+	holder := holderFor(target, namespace)
+	if !holder.Exists() {
+		if tableOf(target).fileScoped.Exists() {
+			return objection(provider.Unsupported, "all of that file is in another namespace, and a move keeps a type's own")
 		}
+		holder, parts = target, slices.Concat([]provider.Part{{Text: "namespace " + namespace + "\n{\n"}}, parts, []provider.Part{{Text: "}\n"}})
 	}
-	if existing := keep(directivesOf(target), func(n syntax.Node) bool { return conditionsAt(n) == nil }); existing != nil {
-		patch.Splices = append(patch.Splices, source.Insert(source.NextLine(existing[len(existing)-1].End()), added))
-	} else if added != "" {
-		patch.Splices = append(patch.Splices, source.Insert(source.LineStart(withComments(target.Child(0)).Start), added+"\n"))
-	}
-	splice := source.Append(1, copiesOf(moved)...)
+	q.addUsings(patch, moved, holder)
+	splice := source.Append(1, parts...)
 	if end := holder.Field("body").End() - 1; holder.Is("namespace_declaration") {
 		if source.StartsLine(end) {
 			end = source.LineStart(end)
 		}
-		splice = provider.Splice{Location: source.At(end, end), Parts: append([]provider.Part{{Text: "\n"}}, copiesOf(moved)...)}
+		splice = provider.Splice{Location: source.At(end, end), Parts: append([]provider.Part{{Text: "\n"}}, parts...)}
 	}
 	patch.Splices, patch.Recheck = append(patch.Splices, splice), []string{target.Path()}
 	return patch
+}
+
+// holderFor returns the declaration of a namespace in a file, or the file for the global one, or none.
+func holderFor(root syntax.Node, namespace string) syntax.Node {
+	if namespace == "" && !tableOf(root).fileScoped.Exists() {
+		return root
+	}
+	for _, d := range namespaceDecls(root, namespace) {
+		if wholeName(d.Ident) == d.Node.Field("name") && conditionsAt(d.Node) == nil {
+			return d.Node
+		}
+	}
+	return syntax.Node{}
+}
+
+// addUsings gives a file the usings that moved types need, and that do not apply in their new holder yet.
+func (q query) addUsings(patch *provider.Patch, moved []*binder.Decl, holder syntax.Node) {
+	var present []*using
+	var added []syntax.Node
+	for _, l := range q.levelsOf(holder) {
+		present = append(present, q.usingsOf(l)...)
+	}
+	doubt := func(n syntax.Node, reason string) {
+		patch.Hazards = append(patch.Hazards, provider.Hazard{Location: n.Location(), Doubt: provider.UnresolvedImport, Reason: reason})
+	}
+	for _, l := range slices.Backward(q.levelsOf(holderAround(moved[0].Node))) {
+		added = append(added, keep(q.neededUsingsOf(l, moved), func(n syntax.Node) bool {
+			return !slices.ContainsFunc(present, func(u *using) bool { return u.node.Text() == n.Text() && isAlwaysWith(u.node, n) })
+		})...)
+	}
+	for _, n := range added {
+		switch u := q.fork().usingAt(n); {
+		case u.isThirdParty():
+			doubt(n, "what this using brings in is not known, and may clash with names in the other file")
+		case isNamespace(holderAround(n)) && (!u.target.isNamespace || u.target.namespace != dotted(n.LastChild())):
+			doubt(n, "this using leaves the namespace in which its name is looked up")
+		case u.alias != "" && slices.ContainsFunc(present, func(other *using) bool { return other.alias == u.alias }):
+			patch.Objection = &provider.Objection{Kind: provider.Conflicting, Reason: "the other file has another alias called " + u.alias}
+		}
+	}
+	for _, u := range present {
+		if u.isThirdParty() && u.node.Exists() && !slices.ContainsFunc(q.usingsAround(moved[0].Node), func(own *using) bool { return own.node.Text() == u.node.Text() }) {
+			doubt(u.node, "what this using brings in is not known, and may clash with names in the moved code")
+		}
+	}
+	root, text := holder.Root(), usingLines(added, "")
+	source := sourceOf(root)
+	if existing := keep(directivesOf(root), func(n syntax.Node) bool { return conditionsAt(n) == nil }); existing != nil {
+		patch.Splices = append(patch.Splices, source.Insert(source.NextLine(existing[len(existing)-1].End()), text))
+	} else if text != "" {
+		patch.Splices = append(patch.Splices, source.Insert(startOfCode(root), text+"\n"))
+	}
+}
+
+// startOfCode returns the line before which usings can go in a file that has none outside an #if.
+func startOfCode(root syntax.Node) int {
+	first := root.Child(0)
+	for isTrivia(first) || first.Is("extern_alias_directive") || first.HasToken("global") {
+		first = first.Next()
+	}
+	if !first.Exists() {
+		return root.End()
+	}
+	start := first.Start()
+	if isTypeDeclaration(first) {
+		start = withComments(first).Start
+	}
+	for _, g := range groupsIn(root.File()) {
+		if g.branches[0].directive.Start < start && start < g.end.End {
+			start = g.branches[0].directive.Start
+		}
+	}
+	return sourceOf(root).LineStart(start)
 }
 
 func (q query) neededUsingsOf(l level, moved []*binder.Decl) []syntax.Node {

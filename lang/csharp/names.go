@@ -445,6 +445,7 @@ func (q query) imported(usings []*using, named name) (found meaning) {
 			return alias
 		}
 	}
+	isAmbiguous, isOptional := false, false
 	for _, u := range usings {
 		var m meaning
 		if namespace, ok := u.namespace(); ok {
@@ -453,8 +454,12 @@ func (q query) imported(usings []*using, named name) (found meaning) {
 			m = q.staticImport(u.target.typ, named)
 		}
 		if m.isFound() && !m.isNamespace {
-			found = joinImports(found, m)
+			found, isOptional = joinImports(found, m), isOptional || u.node.Exists() && conditionsAt(u.node) != nil
+			isAmbiguous = isAmbiguous || found.group == nil && (!slices.Equal(found.decls, m.decls) || found.foreign != m.foreign)
 		}
+	}
+	if isAmbiguous && isOptional {
+		found.doubt, found.reason = provider.Unproven, "an #if decides which using gives this name"
 	}
 	return found
 }
@@ -485,6 +490,8 @@ func joinImports(a, b meaning) meaning {
 		a.group = slices.Concat(a.group, keep(b.group, func(c candidate) bool {
 			return !slices.ContainsFunc(a.group, func(other candidate) bool { return other.decl == c.decl })
 		}))
+	case !slices.ContainsFunc(slices.Concat(a.decls, b.decls), isOurs) && a.typ != nil && b.typ != nil && !a.typ.Equal(b.typ):
+		a.decls, a.doubt, a.reason = nil, provider.Unproven, "several usings give a type of this name"
 	case !slices.Equal(a.decls, b.decls):
 		a.decls = binder.Merge(a.decls, b.decls)
 		if b.foreign != "" {

@@ -93,8 +93,8 @@ func (q query) resolveName(site binder.Site) []binder.Use {
 		return []binder.Use{site.External(role, "the attribute "+m.decls[0].Name)}
 	}
 	uses := []binder.Use{keepProjectedName(q.use(site, role, m), n, site)}
-	if creation := n.Parent(); creation.Is("object_creation_expression", "attribute") && uses[0].Binding == provider.Bound && len(m.decls) > 0 && isOurs(m.decls[0]) {
-		if choices := q.callAt(creation).choices; len(choices) == 1 && choices[0].decl.Space == constructorSpace && choices[0].decl.Name == site.Name {
+	if creation := n.Parent(); creation.Is("object_creation_expression", "attribute") && uses[0].Binding == provider.Bound && len(m.decls) > 0 && m.decls[0].Kind != provider.Alias {
+		if choices := q.callAt(creation).choices; len(choices) == 1 && isOurs(choices[0].decl) && choices[0].decl.Space == constructorSpace && choices[0].decl.Name == site.Name {
 			uses = append(uses, site.Binds(provider.Call, choices[0].decl))
 		}
 	}

@@ -3,7 +3,9 @@ package csharp
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
@@ -30,7 +32,9 @@ func (a *analysis) ChangeSignature(ctx context.Context, request provider.Signatu
 		return nil, err
 	}
 	r := &resigning{query: q, change: request.Change}
-	if isTypeDeclaration(d.Node) {
+	if d.Kind == provider.TypeAlias {
+		r.object(provider.Unsupported, "a delegate has lambdas and methods that follow it without naming it")
+	} else if isTypeDeclaration(d.Node) {
 		if constructors := q.constructorsOf(q.selfType(d)); len(constructors) == 1 {
 			d = constructors[0].decl
 		} else {
@@ -38,6 +42,7 @@ func (a *analysis) ChangeSignature(ctx context.Context, request provider.Signatu
 		}
 	}
 	switch {
+	case r.Objection != nil:
 	case !parameterListOf(d.Node).Exists():
 		r.object(provider.WrongTarget, d.Name+" has no parameters")
 	case d.Node.Is("record_declaration"):
@@ -66,41 +71,47 @@ func (r *resigning) changeMethod(ctx context.Context, d *binder.Decl, finder pro
 			r.changeDeclaration(declAt(ident).Node)
 		} else if n := wholeName(ident); n.FieldName() == "function" && len(q.callAt(n.Parent()).choices) > 0 {
 			r.changeCall(n.Parent(), q.callAt(n.Parent()).choices[0], o.Location())
-		} else if isNameofCall(n.Parent().Parent().Parent()) || ident.Is("comment") && !slices.Contains([]byte("({"), ident.File().Bytes()[min(o.End, ident.End()-1)]) {
+		} else if isNameofCall(n.Parent().Parent().Parent()) || ident.Is("comment") && r.changeCref(ident, o.End, d.Node) {
 			r.Accounted = append(r.Accounted, o.Location())
 		}
 	}
 	return nil
 }
 
-func (r *resigning) changeConstructor(d *binder.Decl) {
-	r.changeDeclaration(d.Node)
-	owner := cmp.Or(r.ownerOf(d), d)
-	if isTypeDeclaration(d.Node) {
-		owner = r.partsOf(d)[0]
+var crefParameters = regexp.MustCompile(`^(?:\{[^{}]*\})?\(([^"'\r\n]*)\)["']`)
+
+// changeCref adapts the list of types that may follow a name in a cref, and reports whether it could.
+func (r *resigning) changeCref(comment syntax.Node, nameEnd int, function syntax.Node) bool {
+	rest := comment.Text()[nameEnd-comment.Start():]
+	m := crefParameters.FindStringSubmatchIndex(rest)
+	if m == nil {
+		return !strings.Contains(rest[:strings.IndexAny(rest+`"`, `"'`)], "(")
 	}
-	r.Hazards = append(r.Hazards, r.foreignHazards([]*binder.Decl{owner})...)
-	needsValue := r.change.Add != nil && r.change.Add.Default == ""
-	if needsValue && formsOf(candidate{node: d.Node}, nil) != nil && (accessOf(d) == public || isTypeDeclaration(d.Node)) {
-		r.Hazards = append(r.Hazards, hazardAt(d, provider.ImplicitProtocol, "a new() constraint, a serialiser or reflection may need a constructor without parameters"))
+	plan, own, leading := r.planFor(function)
+	var items []provider.Span
+	at := m[2]
+	for _, item := range splitArguments(rest[m[2]:m[3]]) {
+		at += strings.Index(rest[at:], item) + len(item)
+		items = append(items, provider.Span{Start: nameEnd + at - len(item), End: nameEnd + at})
 	}
-	for _, root := range r.Holding(owner.Name) {
-		for site := range r.Sites(root, owner.Name) {
-			if isHidden(site.Node) || site.Node.InError() || site.Node.Parent().Is("typeof_expression") {
-				r.doubt(provider.Location{Path: root.Path(), Span: site.Span}, provider.Unproven, "the type may be constructed from here")
-			}
-		}
+	if plan == nil || len(items) != len(own) {
+		return false
 	}
-	for _, c := range r.constructionsOf(d.Node, owner) {
-		switch {
-		case c.chosen != nil:
-			r.changeCall(c.node, c.chosen, c.place())
-		case !c.isImplicit:
-			r.doubt(c.place(), provider.Unproven, "this may call the constructor")
-		case needsValue:
-			r.doubt(c.place(), provider.ValueRequired, "this calls the base constructor without saying so")
-		}
+	added := strings.NewReplacer("<", "{", ">", "}").Replace(addedType(plan, own, leading))
+	list := layout.List{Source: sourceOf(comment), Inner: provider.Span{Start: nameEnd + m[2], End: nameEnd + m[3]}, Items: items}
+	r.Splices = append(r.Splices, list.Rewrite(changes.After(leading, plan.Declaration(added)))...)
+	return true
+}
+
+// addedType returns the type of a new parameter, which by default is that of its neighbour.
+func addedType(plan *changes.Plan, own []parameter, leading int) string {
+	switch {
+	case plan.Add == nil:
+		return ""
+	case plan.Add.Type == "" && len(own) > 0:
+		return own[max(plan.Position+leading-1, 0)].typ.Text()
 	}
+	return plan.Add.Type
 }
 
 func (r *resigning) doubt(at provider.Location, doubt provider.Doubt, reason string) {
@@ -133,11 +144,8 @@ func (r *resigning) changeDeclaration(function syntax.Node) {
 	if plan == nil {
 		return
 	}
-	text := ""
+	text := addedType(plan, own, leading)
 	if add := plan.Add; add != nil {
-		if text = add.Type; text == "" && len(own) > 0 {
-			text = own[max(plan.Position+leading-1, 0)].typ.Text()
-		}
 		if text == "" || plan.KeywordOnly {
 			r.object(provider.BadRequest, "the new parameter needs a type, and a place before any params")
 		}
@@ -224,6 +232,9 @@ func (r *resigning) rewriteArguments(n syntax.Node, arguments []argument, leadin
 		if items = append(items, item.Span()); i >= len(arguments) {
 			entries = append(entries, layout.Entry{Item: i}) // a property of an attribute
 		} else if isDropped := slices.Contains(call.Dropped, i-leading); isDropped || r.change.Order != nil {
+			if isDropped && slices.ContainsFunc(slices.Collect(item.Walk(func(n syntax.Node) bool { return !isLambda(n) })), func(n syntax.Node) bool { return declAt(n) != nil }) {
+				r.object(provider.Conflicting, "an argument that would go declares a variable: "+item.Text())
+			}
 			if mayAct(item) {
 				r.Effects = append(r.Effects, item.Location())
 			}

@@ -16,9 +16,10 @@ static class Generate
         "System", "System.Collections", "System.Collections.Concurrent", "System.Collections.Generic", "System.Collections.Immutable",
         "System.Collections.ObjectModel", "System.Collections.Specialized", "System.Globalization", "System.IO", "System.Linq",
         "System.Reflection", "System.Text", "System.Text.RegularExpressions", "System.Threading", "System.Threading.Tasks",
+        "System.Buffers", "System.Dynamic", "System.Linq.Expressions", "System.Net.Http", "System.Text.Json", "System.Xml.Linq",
     ];
     static readonly string[] Rare = ["ParallelEnumerable", "AsyncEnumerable", "TupleExtensions", "Int128", "UInt128", "Half"];
-    static readonly string[] Extra = ["Expression`1", "Debug", "Stopwatch", "PropertyChangedEventHandler", "PropertyChangedEventArgs", "ConfiguredTaskAwaitable`1", "ConfiguredValueTaskAwaitable`1", "TaskAwaiter`1"];
+    static readonly string[] Extra = ["Expression`1", "Debug", "Stopwatch", "PropertyChangedEventHandler", "PropertyChangedEventArgs", "ConfiguredTaskAwaitable`1", "ConfiguredValueTaskAwaitable`1", "TaskAwaiter`1", "HttpStatusCode"];
     static readonly Dictionary<string, string> Keywords = new()
     {
         ["Object"] = "object", ["String"] = "string", ["Boolean"] = "bool", ["Int32"] = "int", ["Int64"] = "long",
@@ -73,7 +74,7 @@ static class Generate
     static string Declaration(Type t)
     {
         string name = Bare(t) + List("<", t.GetGenericArguments().Skip(t.DeclaringType?.GetGenericArguments().Length ?? 0).Select(p => Variance(p) + p.Name), ">");
-        if (t.IsEnum) return $"enum {name}{{}}";
+        if (t.IsEnum) return $"enum {name}{{{string.Join(",", Enum.GetNames(t))}}}";
         if (t.BaseType == typeof(MulticastDelegate) && t.GetMethod("Invoke") is { } invoke)
             return $"delegate {Name(invoke.ReturnType)} {name}({Parameters(invoke)});";
         var inherited = t.GetInterfaces().SelectMany(i => i.GetInterfaces()).Where(IsDescribed).Concat(t.BaseType?.GetInterfaces() ?? []);
