@@ -36,7 +36,10 @@ func among(decls []*decl) func(*decl) bool {
 
 func isMemberLike(d *decl) bool { return d.isMember() || d.kind == provider.Variant }
 
-const outside = "something outside the repository"
+const (
+	outside         = "something outside the repository"
+	standardLibrary = "the standard library"
+)
 
 // A lookup is a search for a name from one place.
 type lookup struct {
@@ -141,7 +144,7 @@ func (q query) qualifiedName(scope syntax.Node, l lookup) found {
 		}
 	}
 	if owner.decl != nil && !owner.decl.isOurs() || owner.name == "::std" {
-		return found{external: "the standard library"}
+		return found{external: standardLibrary}
 	}
 	return q.notFound(l, func(d *decl) bool { return !d.holder.Exists() && d.namespace == owner.name })
 }

@@ -282,7 +282,7 @@ func (q query) addDecls(m *meaning, decls []*decl) {
 			case e.isOurs():
 				m.external = "a name that a macro makes in " + e.u.source.Path()
 			default:
-				m.external = "the standard library"
+				m.external = standardLibrary
 			}
 		}
 	}
@@ -302,7 +302,7 @@ func (q query) addDeclaration(m *meaning, d *decl) {
 	case d.saysOverride() && o.decls == nil && !d.has(destructor):
 		m.external = "the method that it overrides, in " + cmp.Or(o.unknown, "a base class")
 	case isWithin(q.pathOf(d), "::std") && !d.has(local) && (d.isSpecialization() || d.isMember() && !q.isPrivate(d)), d.kind == provider.Module && d.name == "std":
-		m.external = "the standard library"
+		m.external = standardLibrary
 	}
 	q.addDecls(m, o.decls)
 	if d.has(constructor|destructor) && owner != nil {

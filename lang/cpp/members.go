@@ -58,13 +58,15 @@ func (q query) memberOrDoubt(owner *typ, l lookup) found {
 		case !f.isEmpty():
 			return f
 		case !owner.decl.isOurs():
-			return found{external: "the standard library"}
+			return found{external: standardLibrary}
 		}
 		return doubtful(provider.Unproven, isMemberLike, "%s has no member of this name in sight", owner.decl.name)
 	case foreign:
 		// An unknown template may be its argument, or derive from it.
 		for _, arg := range owner.args {
-			if arg.form == parameter || arg.form == unknown {
+			if owner.isSealed {
+				break
+			} else if arg.form == parameter || arg.form == unknown {
 				return doubtful(provider.UnknownReceiver, isMemberLike, "%s may have the members of its argument, which is not known", owner.name)
 			} else if arg.form == class && arg.decl.isOurs() && q.memberOf(arg, l).decls != nil {
 				return doubtful(provider.UnresolvedSuper, q.anyOf(q.memberOf(arg, l).decls), "%s may have the members of %s", owner.name, arg.decl.name)

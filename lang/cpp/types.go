@@ -42,6 +42,8 @@ type typ struct {
 	isConst, isArray bool
 	// isSelf marks a template as its own members see it, and isZero the literal that is a null pointer too.
 	isSelf, isZero bool
+	// isSealed marks a foreign template that is known not to have the members of its arguments.
+	isSealed bool
 	// mayBeConst is true where isConst is not known.
 	mayBeConst bool
 	category   category
@@ -182,7 +184,12 @@ func (q query) typeOfName(name syntax.Node) *typ {
 	scope, _ := qualifierOf(name)
 	switch {
 	case f.decls != nil:
-		return q.agreed(mapped(f.decls, func(d *decl) *typ { return q.instance(d, f.via, args, name) }))
+		types := mapped(f.decls, func(d *decl) *typ { return q.instance(d, f.via, args, name) })
+		// A typedef that each configuration sets to another integer is at least the same as itself.
+		if t := q.agreed(types); t.form != scalar || t.name != "" || !f.decls[0].isType() || !every(types, func(t *typ) bool { return t.name != "" && isIntegral(t.name) }) {
+			return t
+		}
+		return scalarType(name.Text() + "_t")
 	case f.external == "" || name.Text() == pp.Unknown:
 		return unknownType
 	case name.Text() == "NULL":
@@ -192,7 +199,11 @@ func (q query) typeOfName(name syntax.Node) *typ {
 	case scope.Exists() && q.typeNamed(scope).form != namespace && !q.typeNamed(scope).isAlien():
 		return unknownType
 	}
-	return &typ{form: foreign, name: name.Text(), args: args}
+	isStandard := f.external == standardLibrary
+	if narrow := standard().byName[strings.TrimPrefix(name.Text(), "basic_")]; isStandard && narrow != nil && args != nil && args[0].name == "char" {
+		return q.agreed(mapped(filter(narrow, (*decl).isType), q.selfType))
+	}
+	return &typ{form: foreign, name: name.Text(), args: args, isSealed: isStandard && !strings.HasSuffix(name.Text(), "_t")}
 }
 
 func (q query) templateArgument(n syntax.Node) *typ {

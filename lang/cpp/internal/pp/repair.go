@@ -166,7 +166,7 @@ func (e *expander) respell(c cursor) (replacement []Item, size int) {
 		return c.made("(", "0", ")"), 1 // at(i) = 0; is no pure virtual function
 	case (text == "*" || text == "&") && c.text(1) == "=" && c.text(-1) != "operator" && c.text(-1) != "[":
 		return append(c.next(1), c.made(Unknown)...), 1
-	case text == "*" && c.text(1) == "[" && c.isName(-1):
+	case text == "*" && c.text(1) == "[" && (c.isName(-1) || typeWords[c.text(-1)]):
 		return nil, 1 // new Node*[size]
 	case (text == "->*" || text == ".*") && c.text(-1) != "operator":
 		return c.made("^"), 1
