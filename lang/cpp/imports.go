@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/includes"
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
+	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -34,6 +35,32 @@ func (s *source) usings() (usings []*decl) {
 	}
 	slices.SortFunc(usings, func(a, b *decl) int { return a.origin.Start - b.origin.Start })
 	return usings
+}
+
+// overloadsImported binds the name of a using-declaration to each function that it
+// brings in. Renaming one of them adds a declaration, and leaves this one to the others.
+func (q query) overloadsImported(s *source, word pp.Token, name syntax.Node) (references []provider.Reference) {
+	u, using := unitOf(name), wholeName(name).Parent()
+	if !using.Is("using_declaration") || u.item(name).Written || u.item(using).Written {
+		return nil
+	}
+	f := q.candidates(name)
+	if f.doubt != "" || f.external != "" || !every(f.decls, func(d *decl) bool { return d.isFunction() && d.isSpelt() }) {
+		return nil
+	}
+	text, start, gap := s.text(), u.span(using).Start, " "
+	if end := text.Text(provider.Span{Start: text.LineEnd(start), End: text.NextLine(start)}); end != "" && text.StartsLine(start) {
+		gap = end + text.Indent(start)
+	}
+	rewrite := &provider.Rewrite{Span: word.Span(), Prefix: word.Text + ";" + gap + text.Text(provider.Span{Start: start, End: word.Start})}
+	for _, o := range q.overloadsOf(f.decls) {
+		var m meaning
+		q.addDecls(&m, o.decls)
+		references = append(references, provider.Reference{
+			Span: word.Span(), Name: word.Text, Role: roleOf(name), Binding: provider.Bound, Symbols: m.ids, External: m.external, Rewrite: rewrite,
+		})
+	}
+	return references
 }
 
 // UnusedImports implements [provider.Importer]. An #include and a using-directive always stay.

@@ -21,6 +21,8 @@ type meaning struct {
 	defines  *pp.Macro
 	// nodes are the names that the word becomes.
 	nodes []syntax.Node
+	// shared holds a reference for each overload that a using-declaration brings in.
+	shared []provider.Reference
 
 	doubt  provider.Doubt
 	reason string
@@ -54,6 +56,8 @@ func (m meaning) references(word pp.Token, about subject) []provider.Reference {
 	}
 	concerns := slices.ContainsFunc(about.ids, func(id provider.SymbolID) bool { return slices.Contains(m.ids, id) })
 	switch {
+	case m.shared != nil:
+		return m.shared
 	case m.doubt != "":
 		if concerns || about.ids == nil || m.mayBeMacro && about.macros != nil || slices.ContainsFunc(m.could, about.allows) {
 			r = doubted(m.doubt, m.reason)
@@ -99,6 +103,9 @@ func (q query) inCode(s *source, word pp.Token) meaning {
 	var m meaning
 	for _, call := range calls {
 		m.add(call.meaning)
+	}
+	if m.doubt != "" && len(m.nodes) == 1 {
+		m.shared = q.overloadsImported(s, word, m.nodes[0])
 	}
 	return m
 }

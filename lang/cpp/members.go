@@ -22,8 +22,11 @@ func (q query) accessed(access syntax.Node, l lookup) found {
 	return f
 }
 
-// mayBeAccessed rules out a member that does not take a call's arguments, or that is private to another class.
+// mayBeAccessed rules out a member that does not take a call's arguments, or whose class belongs to another source file.
 func (q query) mayBeAccessed(d *decl, call, access syntax.Node) bool {
+	if home, here := d.u.source, unitOf(access).source; !d.has(qualified) && here != nil && !home.isShared() && !home.Loads(here.File) && !home.HasLooseEnds() {
+		return false
+	}
 	if isCalled := call.Is("call_expression") && call.Field("function") == access; d.isFunction() && !q.takes(q.entity(d), call.Field("arguments")) && isCalled {
 		return false
 	} else if d.isFunction() && !isCalled && !unitOf(access).item(access).InAside && !access.Parent().Is("parenthesized_expression") && !templateArguments(lastName(access.Field("field"))).Exists() {
@@ -102,6 +105,7 @@ func (q query) member(owner *typ, l lookup, inside bool) found {
 	}
 	switch f := q.through(own, l); {
 	case !f.isEmpty():
+		f.decls = filter(f.decls, func(d *decl) bool { return !q.isHidden(d, own) })
 		f.via = q.asBase(owner, f.decls, l.u)
 		return f
 	case l.name == owner.decl.name && l.wanted(owner.decl):
@@ -117,6 +121,11 @@ func (q query) member(owner *typ, l lookup, inside bool) found {
 		return found{external: outside}
 	}
 	return q.inherited(owner, bodies, l, inside)
+}
+
+// isHidden reports whether a class's own method stands in for one that a using-declaration brings from a base.
+func (q query) isHidden(d *decl, own []*decl) bool {
+	return d.isFunction() && !slices.Contains(own, d) && slices.ContainsFunc(own, func(m *decl) bool { return m.isFunction() && q.sameSignature(m, d) == yes })
 }
 
 // asBase returns owner, or the base of it that a using-declaration takes the members from.

@@ -75,10 +75,16 @@ func (c *signatureChange) gather(request provider.SignatureQuery) (*provider.Usa
 	switch c.decls = about.decls; {
 	case usage.External != "" || usage.Fixed != "":
 		c.patch.Objection = objection(provider.Blocked, "its parameters are prescribed: %s", cmp.Or(usage.Fixed, usage.External))
-	case about.macros != nil || !every(c.decls, (*decl).isFunction):
+	case about.macros != nil && !c.onlyRespells(about.macros) || !every(c.decls, (*decl).isFunction):
 		c.patch.Objection = objection(provider.Unsupported, "some configurations have a macro or a variable in its place")
 	}
 	return usage, err
+}
+
+// onlyRespells reports whether a function's macro does no more than give it another name for the linker.
+func (q query) onlyRespells(macros []*pp.Macro) bool {
+	m := macros[0]
+	return len(macros) == 1 && m.IsOptionalAlias() && q.project().macros[m.Body[0].Text] == nil && q.everywhere(m.Body[0].Text) == nil
 }
 
 func (q query) constructorMeant(d *decl) ([]*decl, *provider.Objection) {

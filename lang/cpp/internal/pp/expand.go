@@ -226,7 +226,7 @@ func (e *expander) replace(name Item, pending *queue) bool {
 		}
 		arguments, name.Call.End = splitArguments(list), max(name.Call.End, list[len(list)-1].Call.End)
 	}
-	if e.note(name, Event{Kind: Invoked, Macros: macros}); len(macros) == 1 && chosen.isOptionalAlias() {
+	if e.note(name, Event{Kind: Invoked, Macros: macros}); len(macros) == 1 && chosen.IsOptionalAlias() {
 		return false
 	}
 	replacement := e.substitute(chosen, name, arguments)
@@ -289,11 +289,11 @@ func (m *Macro) merit() (merit int) {
 	return merit + 2*bits.OnesCount64(shown>>1)
 }
 
-// isOptionalAlias reports whether only some configurations respell the name, so that it is read as it stands:
+// IsOptionalAlias reports whether only some configurations respell the name, so that it is read as it stands:
 //
 //	#ifdef PREFIXED
 //	#define inflate z_inflate
-func (m *Macro) isOptionalAlias() bool {
+func (m *Macro) IsOptionalAlias() bool {
 	return !m.TakesArguments && len(m.Body) == 1 && m.Branch.IsConditional() && m.Body[0].Kind == Word && !IsKeyword(m.Body[0].Text, false) &&
 		!m.Branch.Excludes(m.Ident.Text) && !IsMacroLike(m.Ident.Text)
 }
