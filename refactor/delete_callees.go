@@ -117,7 +117,8 @@ func mayGoAlong(s provider.Symbol, role DeletedRole) bool {
 	if s.Kind == provider.Method {
 		return !s.Exported || role == DeletedHandler
 	}
-	return s.Container == "" && !slices.Contains([]provider.Kind{provider.Alias, provider.Module, provider.Parameter, provider.TypeParameter}, s.Kind)
+	// A function in a namespace stands by itself as well.
+	return s.Kind == provider.Function && !s.Local || s.Container == "" && !slices.Contains([]provider.Kind{provider.Alias, provider.Module, provider.Parameter, provider.TypeParameter}, s.Kind)
 }
 
 // otherUses returns the uses that would be left. An import in a file where deleted

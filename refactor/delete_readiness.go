@@ -133,7 +133,8 @@ func usesOutside(usage *provider.Usage, r region) []provider.Occurrence {
 		declares := slices.ContainsFunc(declarations, func(s provider.Symbol) bool {
 			return s.ID == provider.SymbolID{Path: o.Path, Offset: o.Start}
 		})
-		return declares || r.covers(o.Path, o.Start)
+		// An import that a rename would split also brings in something else, and stays for that.
+		return declares || r.covers(o.Path, o.Start) || o.Role == provider.Import && o.Rewrite != nil
 	})
 }
 

@@ -236,6 +236,9 @@ func (tr *toolTrial) draw(tool string) (string, attempt) {
 
 func suits(tool string, s provider.Symbol) bool {
 	isTop := s.Container == "" && !slices.Contains([]provider.Kind{provider.Alias, provider.Module, provider.Parameter, provider.TypeParameter, provider.Field, provider.Method}, s.Kind)
+	if ext := path.Ext(s.ID.Path); ext == ".cc" || ext == ".cpp" || ext == ".h" || ext == ".hpp" { // a namespace is a container there
+		isTop = isTop || !s.Local && slices.Contains([]provider.Kind{provider.Function, provider.Struct, provider.Enum, provider.TypeAlias, provider.Constant}, s.Kind)
+	}
 	switch tool {
 	case "change_signature":
 		return s.Kind == provider.Function || s.Kind == provider.Method

@@ -100,7 +100,7 @@ func (a *analysis) Extent(ctx context.Context, id provider.SymbolID) (*provider.
 	extent := &provider.Extent{AttributeMark: "[["}
 	switch {
 	case about.macros != nil:
-		whole, own, extent.Acts = about.macros[0].Span, about.macros[0].Span, about.macros[0].Branch.IsGuard() || q.macroHazards(about) != nil
+		whole, own, extent.Acts = about.macros[0].Span, about.macros[0].Span, about.macros[0].IsGuard() || q.macroHazards(about) != nil
 	case about.decls != nil && hasOwnText(about.decls[0]):
 		d := about.decls[0]
 		whole, own, extent.Acts = extentOf(d), extentOf(d), q.acts(d)

@@ -88,7 +88,7 @@ func fixedName(about subject, name string) string {
 		return "the program is entered by this name"
 	case about.macros != nil && pp.IsKeyword(name, false):
 		return "the macro stands in for a keyword"
-	case about.macros != nil && switchMacro.MatchString(name) && !slices.ContainsFunc(about.macros, func(m *pp.Macro) bool { return m.Branch.IsGuard() || m.TakesArguments }):
+	case about.macros != nil && switchMacro.MatchString(name) && !slices.ContainsFunc(about.macros, func(m *pp.Macro) bool { return m.IsGuard() || m.TakesArguments }):
 		return "the compiler or the system's headers may read a macro of this name"
 	}
 	return ""
@@ -182,7 +182,7 @@ func (q query) macroHazards(about subject) (hazards []provider.Hazard) {
 			reason = "it may stand in for what the C library has under this name"
 		case m.Branch.IsConditional() && about.decls == nil && !pp.IsMacroLike(name) && !m.File.Top.Always(mapped(about.macros, func(m *pp.Macro) *pp.Branch { return m.Branch })) && q.isUsedBeyond(m):
 			reason = "only some configurations define it, so the others may take the name from a system header"
-		case !m.Branch.IsGuard() && q.configuresLibrary(m):
+		case !m.IsGuard() && q.configuresLibrary(m):
 			reason = "nothing here uses it, and a header from outside is included after it"
 		default:
 			continue

@@ -71,6 +71,9 @@ func (m *symbolMove) gather() error {
 		m.refuse(provider.WrongTarget, "only a declaration at the top of a file can move, and not between C and C++")
 	}
 	for _, macro := range about.macros {
+		if macro.IsGuard() {
+			m.refuse(provider.WrongTarget, "%s guards its file", macro.Ident.Text)
+		}
 		m.take(&piece{Span: macro.Span, ids: []provider.SymbolID{macroID(macro)}})
 	}
 	for _, d := range about.decls {

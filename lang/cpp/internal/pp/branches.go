@@ -33,6 +33,10 @@ func (s *scanner) conditional(d *Directive) {
 		s.Faults = append(s.Faults, d.Span)
 		return
 	default:
+		// A branch with nothing but its macro guards nothing: it gives a switch a default.
+		if b := s.branch; b.guard && s.Directives[len(s.Directives)-3] == b.Opener && s.previous.Start < b.Start {
+			b.guard = false
+		}
 		s.branch.End, c, s.branch = d.Start, s.branch.of, s.branch.Parent
 	}
 	if d.Branch = s.branch; d.Name != "endif" {

@@ -82,6 +82,8 @@ type scanner struct {
 	branch *Branch
 	// braces holds, for each open brace, whether it nests: that of extern "C" does not.
 	braces []bool
+	// previous is the latest token of code.
+	previous Token
 }
 
 func scan(file *provider.File) *File {
@@ -90,7 +92,6 @@ func scan(file *provider.File) *File {
 	f.Code, f.Views = sync.OnceValue(f.code), sync.OnceValue(f.views)
 	f.Comments = sync.OnceValue(func() []Token { return slices.DeleteFunc(f.Tokens(), func(t Token) bool { return t.Kind != Comment }) })
 	s := &scanner{File: f, branch: f.Top}
-	var previous Token
 	f.walk(s.directive, func(token Token) {
 		switch {
 		case token.Kind == Comment:
@@ -100,11 +101,11 @@ func scan(file *provider.File) *File {
 			return
 		case s.branch.index > 0:
 		case token.Text == "{":
-			s.braces = append(s.braces, previous.Kind != String)
+			s.braces = append(s.braces, s.previous.Kind != String)
 		case token.Text == "}" && len(s.braces) > 0:
 			s.braces = s.braces[:len(s.braces)-1]
 		}
-		previous = token
+		s.previous = token
 	})
 	for open := s.branch; open != f.Top; open = open.Parent {
 		f.Faults = append(f.Faults, open.Opener.Span)
@@ -281,6 +282,9 @@ func (m *Macro) MayForm(name string) bool {
 	}
 	return false
 }
+
+// IsGuard reports whether the macro is that of an include guard.
+func (m *Macro) IsGuard() bool { return m.Branch.IsGuard() && m.Branch.Excludes(m.Ident.Text) }
 
 // BodyStart returns where the body begins.
 func (m *Macro) BodyStart() int {
