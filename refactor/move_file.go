@@ -1,6 +1,7 @@
 package refactor
 
 import (
+	"bytes"
 	"context"
 	"path"
 	"regexp"
@@ -148,12 +149,12 @@ var configuration = regexp.MustCompile(`(?i)(\.(json[c5]?|toml|ya?ml|cfg|ini|in|
 func (op *operation) listSpeltPaths(ctx context.Context, gone string) error {
 	providers := op.base.providers
 	paths, err := op.base.Search(ctx, path.Base(gone), func(name string) bool {
-		return configuration.MatchString(name) && !strings.Contains(path.Base(name), "lock") && languageOf(providers, name) == noLanguage
+		return (configuration.MatchString(name) || !strings.Contains(path.Base(name), ".")) && !strings.Contains(path.Base(name), "lock") && languageOf(providers, name) == noLanguage
 	})
 	removed, isDir := op.removedText(), op.base.IsDir(gone)
 	for _, name := range paths {
 		file, err := op.base.Read(name)
-		if err != nil {
+		if err != nil || !configuration.MatchString(name) && !isScript(file) {
 			continue
 		}
 		for _, spelling := range slices.Compact([]string{gone, strings.TrimPrefix(gone, path.Dir(name)+"/")}) {
@@ -166,7 +167,32 @@ func (op *operation) listSpeltPaths(ctx context.Context, gone string) error {
 			}
 		}
 	}
+	op.listScriptsLoading(gone)
 	return err
+}
+
+func isScript(file *provider.File) bool { return bytes.HasPrefix(file.Bytes(), []byte("#!")) }
+
+var relativePath = regexp.MustCompile(`["']\.\.?(/[^"'\n]*)?["']`)
+
+// listScriptsLoading lists where a program with no extension, such as bin/cli, reaches a path that is gone by a relative one.
+func (op *operation) listScriptsLoading(gone string) {
+	stem := strings.TrimSuffix(gone, path.Ext(gone))
+	for _, name := range op.base.Files(func(name string) bool { return !strings.Contains(path.Base(name), ".") }) {
+		file, err := op.base.Read(name)
+		if err != nil || !isScript(file) || strings.HasPrefix(name, gone+"/") {
+			continue
+		}
+		for _, at := range relativePath.FindAllIndex(file.Bytes(), -1) {
+			target := path.Join(path.Dir(name), string(file.Bytes()[at[0]+1:at[1]-1]))
+			if strings.TrimSuffix(target, path.Ext(target)) == stem || path.Join(target, "index") == stem || strings.HasPrefix(target, gone+"/") {
+				op.hazards = append(op.hazards, provider.Hazard{
+					Location: provider.Location{Path: name, Span: provider.Span{Start: at[0] + 1, End: at[1] - 1}},
+					Doubt:    provider.EmbeddedSource, Reason: "this may name " + gone + " by its old path",
+				})
+			}
+		}
+	}
 }
 
 // spellsPath tells a whole path from the end of a longer one, and a folder from a plain word.

@@ -118,7 +118,22 @@ func (r *relocation) followStrings(moved []syntax.Node) {
 			r.patch.Hazards = append(r.patch.Hazards, provider.Hazard{Location: s.Location, Doubt: provider.Reflection, Reason: "this may name the module " + old + ", which becomes " + name})
 		}
 	}
+	r.listImportsFromParent(old, name)
 	r.listComputedImports(place, old)
+}
+
+// listImportsFromParent lists from pkg import module, where that is not in a source file's own code.
+func (r *relocation) listImportsFromParent(old, name string) {
+	dot := strings.LastIndex(old, ".")
+	if dot < 0 {
+		return
+	}
+	for _, s := range r.spellingsOf(old[:dot]) {
+		words := strings.FieldsFunc(s.after, func(r rune) bool { return r < 0x80 && !isNameByte(byte(r)) })
+		if s.isCode() && strings.HasPrefix(s.after, " import ") && slices.Contains(words, old[dot+1:]) {
+			r.patch.Hazards = append(r.patch.Hazards, provider.Hazard{Location: s.Location, Doubt: provider.EmbeddedSource, Reason: "this imports the module " + old + ", which becomes " + name})
+		}
+	}
 }
 
 // mayBeLoaded reports whether a string that is a module's bare name may reach an import.

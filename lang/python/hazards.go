@@ -2,6 +2,7 @@ package python
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -302,10 +303,10 @@ var (
 func mayNameDeclarations(file string) bool {
 	extension := path.Ext(file)
 	return slices.Contains(codeFiles, extension) || slices.Contains(settingFiles, extension) || slices.Contains(proseFiles, extension) ||
-		slices.Contains(templateFiles, extension) || slices.Contains([]string{"Procfile", "Dockerfile"}, path.Base(file))
+		slices.Contains(templateFiles, extension) || extension == ".sh" || binder.MayBeScript(file)
 }
 
-// hazardsInOtherFiles covers notebooks, Cython, entry points, templates and doctests.
+// hazardsInOtherFiles covers notebooks, Cython, scripts, entry points, templates and doctests.
 func (q query) hazardsInOtherFiles(members []*binder.Decl) (hazards []provider.Hazard) {
 	members = slices.DeleteFunc(slices.Clone(members), func(d *binder.Decl) bool { return isLocal(d) && q.callableOf(d) == nil })
 	if len(members) == 0 {
@@ -333,9 +334,9 @@ func (q query) reasonInOtherFile(d *binder.Decl, file *provider.File, hit provid
 	after := string(file.Bytes()[hit.End:min(len(file.Bytes()), hit.End+lineWindow)])
 	line := lineBefore(file, hit.Start)
 	switch extension := path.Ext(file.Path()); {
-	case slices.Contains(codeFiles, extension):
+	case slices.Contains(codeFiles, extension), binder.RunsWith(file, "python", "uv run"):
 		if !isLocal(d) && (isGlobal(d) || strings.HasSuffix(line, ".") || strings.HasSuffix(line, "def ")) || q.callableOf(d) != nil && startsWithEquals(after) {
-			return "code in " + extension + " files is not analysed"
+			return "code in " + cmp.Or(extension, "extensionless") + " files is not analysed"
 		}
 	case slices.Contains(proseFiles, extension):
 		if isDoctest(before) && q.mayBeInCode(d, before, after) {

@@ -44,6 +44,9 @@ func (q query) deliver(name string, list syntax.Node) *delivery {
 }
 
 func (q query) resolveKeyword(site binder.Site, list syntax.Node) binder.Use {
+	if strings.HasSuffix(list.Parent().Field("function").Text(), "patch.multiple") && !slices.Contains(mockOptions, site.Name) {
+		return doubtIf(site, "patch.multiple reads the keyword as a name", func(d *binder.Decl) bool { return isMember(d) || isGlobal(d) })
+	}
 	if len(site.About) > 0 && !slices.ContainsFunc(site.About, func(d *binder.Decl) bool { return d.Kind == provider.Parameter || isMember(d) }) {
 		return site.Unrelated()
 	}

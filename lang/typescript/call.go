@@ -404,6 +404,10 @@ func (r *resolver) callResult(call node) *tsType {
 	switch function := callee(call).Text(); {
 	case function == "import" || function == "require":
 		return &tsType{Text: "it is loaded by a computed specifier", Decl: anyType.Decl}
+	case function == "jest.requireActual" || function == "vi.importActual":
+		if specifier, quoted := stringValue(call.Field("arguments").Child(0)); quoted {
+			return r.importType(call, specifier, function == "vi.importActual")
+		}
 	case function == "Object.keys":
 		return r.arrayOf(ownKey)
 	case function == "JSON.parse":

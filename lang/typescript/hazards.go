@@ -57,7 +57,10 @@ func (k *kinship) findDynamicUses(statement node) {
 			k.resolver = k.fork()
 			k.checkComputed(n, n.Field("object"), n.Field("index"))
 		case "call_expression":
-			if value := n.Field("arguments").Child(0); callee(n).Text() == "JSON.stringify" && k.isData() {
+			if name := callee(n).Text(); name == "Reflect.get" || name == "Reflect.set" {
+				k.resolver = k.fork()
+				k.checkComputed(n, n.Field("arguments").Child(0), n.Field("arguments").Child(1))
+			} else if value := n.Field("arguments").Child(0); callee(n).Text() == "JSON.stringify" && k.isData() {
 				if k.resolver = k.fork(); k.holdsFamily(k.typeOf(value), 0) && len(k.find(k.typeOf(value), "toJSON").Members) == 0 {
 					k.hazard(n.Location(), provider.Serialized, "the member's name is a key of the JSON that is made here")
 				}

@@ -11,9 +11,6 @@ import (
 	"github.com/tenon-refactor/tenon/provider"
 )
 
-// embeddingFormats hold code that can reach the repository's names.
-var embeddingFormats = []string{".astro", ".mdx", ".html"}
-
 var wholeImportLists syntax.Note[[]node]
 
 // isLocal reports whether a lexical declaration cannot be named from another
@@ -54,7 +51,8 @@ func (p *program) Kin(t *binder.Task, members []*decl) (kin binder.Kin) {
 			kin.Fixed = "it overrides a member of a class that is not in the repository"
 		}
 	}
-	kin.Hazards = slices.Concat(kin.Hazards, r.factoryHazards(members), r.mockHazards(members), r.embeddedHazards(members, isMember), r.componentHazards(members))
+	kin.Hazards = slices.Concat(kin.Hazards, r.factoryHazards(members), r.mockHazards(binder.Merge(members, kin.Others)),
+		r.embeddedHazards(members, isMember), r.handlerHazards(members), r.componentHazards(members))
 	return kin
 }
 
@@ -257,42 +255,6 @@ func (r *resolver) factoryHazards(members []*decl) (hazards []provider.Hazard) {
 		}
 	}
 	return hazards
-}
-
-// mockHazards lists the keys that stand in for an export in jest.mock("m", () => ({...})).
-func (r *resolver) mockHazards(members []*decl) (hazards []provider.Hazard) {
-	name := members[0].Name
-	for _, root := range r.Holding(name) {
-		if !strings.Contains(root.Text(), "mock") && !strings.Contains(root.Text(), "Mock") {
-			continue
-		}
-		for key := range occurrences(root, name) {
-			if !key.Parent().Is("object") && (!key.Parent().Parent().Is("object") || key.FieldName() == "value") {
-				continue
-			}
-			call := key.Enclosing("call_expression")
-			specifier, quoted := stringValue(call.Field("arguments").Child(0))
-			if !quoted || !slices.Contains([]string{"mock", "doMock", "mockModule", "unstable_mockModule"}, calleeName(call)) {
-				continue
-			}
-			if slices.ContainsFunc(r.exportOf(r.moduleNamed(call, specifier), name, valueSpace).decls, func(d *decl) bool { return d.In(members) }) {
-				hazards = append(hazards, provider.Hazard{Location: key.Location(), Doubt: provider.Reflection, Reason: "the key stands in for the export in a mock of its module"})
-			}
-		}
-	}
-	return hazards
-}
-
-// embeddedHazards lists the name in files that embed code. Such a file reaches an export only by an import.
-func (r *resolver) embeddedHazards(members []*decl, isMember bool) []provider.Hazard {
-	hazards := r.EmbeddedHazards(members[0].Name, embeddingFormats...)
-	if isMember || slices.ContainsFunc(members, r.isGlobal) {
-		return hazards
-	}
-	return slices.DeleteFunc(hazards, func(hazard provider.Hazard) bool {
-		file, err := r.Read(hazard.Path)
-		return err == nil && path.Ext(hazard.Path) == ".html" && len(file.Find("import"))+len(file.Find("require")) == 0
-	})
 }
 
 // Describe implements [binder.Rules].

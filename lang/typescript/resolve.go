@@ -427,7 +427,7 @@ func (r *resolver) mayBeMember(d *decl, site binder.Site) bool {
 	case !d.Scope.Is("program"):
 		return true
 	}
-	return d.In(r.escaping(site.Name))
+	return d.In(r.escaping(site.Name)) || r.mayBeLoadedUnseen(d.Node.Path(), site.Node.Root())
 }
 
 // memberDeclaration binds a member's own name to those that it merges with, overrides or fills in.

@@ -1,8 +1,10 @@
 package typescript
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/provider"
@@ -45,7 +47,27 @@ func (r *resolver) wordInString(site binder.Site, literal node) binder.Use {
 		doubt := site.Doubts(provider.Read, provider.EmbeddedSource, "the template of a component is not analysed")
 		return site.Unless(doubt, func(d *decl) bool { return has(d, property) })
 	}
+	if isPropertyPath(literal) && len(site.About) > 0 {
+		doubt := site.Doubts(provider.Read, provider.Reflection, "the string may be a path of members")
+		return site.Unless(doubt, func(d *decl) bool { return has(d, property) })
+	}
+	if slices.ContainsFunc(site.About, func(d *decl) bool { return namesHandler(literal.File(), site.Span.Start, d) }) {
+		return site.Doubts(provider.Read, provider.Reflection, "a platform may call the export by this name")
+	}
 	return site.Mention()
+}
+
+var propertyPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w$]+(\.[\w$]+|\[\d+\])+$`) })
+
+// isPropertyPath reports whether a string is like that in get(order, "user.name").
+func isPropertyPath(literal node) bool {
+	text, _ := stringValue(literal)
+	if literal.Parent().Is("array") {
+		literal = literal.Parent()
+	}
+	name := calleeName(literal.Parent().Parent())
+	takesPath := name == "toHaveProperty" || literal.Position() == 1 && (strings.HasSuffix(name, "By") || slices.Contains([]string{"get", "set", "has", "map", "pick", "omit"}, name))
+	return literal.Parent().Is("arguments") && takesPath && propertyPath().MatchString(text)
 }
 
 // testedKey resolves "size" in a test of whether a value has that key.
@@ -130,6 +152,9 @@ func (r *resolver) argumentUse(site binder.Site, call, literal node) binder.Use 
 	reflective := callee(call).Field("object").Text() == "Reflect" || name == "call" && callee(call).Field("object").Field("property").Text() == "hasOwnProperty" ||
 		slices.Contains([]string{"hasOwnProperty", "propertyIsEnumerable", "hasOwn", "defineProperty", "getOwnPropertyDescriptor", "spyOn", "stub", "spy", "toHaveProperty"}, name)
 	doubt := site.Doubts(provider.Read, provider.Reflection, "%s may read the string as the name of a member", name)
+	if name == "createSpyObj" && len(site.About) > 0 && literal.Parent().Is("array") {
+		return site.Unless(doubt, func(d *decl) bool { return has(d, property) })
+	}
 	for _, arg := range args {
 		if reflective {
 			arg = holder
@@ -137,8 +162,15 @@ func (r *resolver) argumentUse(site binder.Site, call, literal node) binder.Use 
 		if arg.Contains(literal) && !reflective || isFunctionExpression(arg) {
 			continue
 		}
-		found := r.find(r.typeOf(uncast(arg)), site.Name)
-		if decls := found.Decls(); len(decls) > 0 && r.takesAnyString(literal) {
+		given := r.typeOf(uncast(arg))
+		found := r.find(given, site.Name)
+		decls := found.Decls()
+		for _, alt := range r.apparent(given) {
+			if isStandardType(alt, "Array") || alt.Form == binder.Tuple { // sortBy(users, "name")
+				decls = binder.Merge(decls, r.find(r.indexType(alt), site.Name).Decls())
+			}
+		}
+		if len(decls) > 0 && r.takesAnyString(literal) {
 			if use := site.Unless(doubt, func(d *decl) bool { return d.In(decls) }); use.Binding == provider.Uncertain && len(site.About) > 0 {
 				return use
 			}

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"path"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -131,4 +132,17 @@ func (t *Task) EmbeddedHazards(name string, extensions ...string) []provider.Haz
 		}
 	}
 	return hazards
+}
+
+// MayBeScript reports whether a path has no extension, and is not named like a README.
+func MayBeScript(name string) bool {
+	base := path.Base(name)
+	return !strings.Contains(base, ".") && base != strings.ToUpper(base) && !strings.EqualFold(base, "changelog")
+}
+
+// RunsWith reports whether a file's first line hands it to one of the interpreters.
+func RunsWith(file *provider.File, interpreters ...string) bool {
+	start, end, _ := file.Line(1)
+	first := string(file.Bytes()[start:min(end, 200)])
+	return strings.HasPrefix(first, "#!") && slices.ContainsFunc(interpreters, func(name string) bool { return strings.Contains(first, name) })
 }
