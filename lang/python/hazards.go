@@ -343,8 +343,7 @@ func (q query) reasonInOtherFile(d *binder.Decl, file *provider.File, hit provid
 			return "the name is used in a doctest"
 		}
 	case slices.Contains(templateFiles, extension):
-		opened := max(strings.LastIndex(line, "{{"), strings.LastIndex(line, "{%"), strings.LastIndex(line, "${"))
-		if isMember(d) && strings.HasSuffix(line, ".") && opened > strings.LastIndex(line, "}") {
+		if isMember(d) && strings.HasSuffix(line, ".") && binder.IsInTemplateTag(line) {
 			return "a template may read this attribute"
 		}
 	case strings.HasSuffix(line, ".") || strings.HasSuffix(line, ":"):

@@ -74,7 +74,35 @@ func (rules *rules) Kin(t *binder.Task, members []*decl) (kin binder.Kin) {
 	if everywhere {
 		kin.Scope = nil
 	}
+	if !isLexical(members[0]) {
+		kin.Hazards = append(kin.Hazards, templateHazards(t, members[0].Name)...)
+	}
 	return kin
+}
+
+func isTemplate(name string) bool {
+	return strings.Contains("/"+name, "/templates/") && !strings.HasSuffix(name, ".rs")
+}
+
+// templateHazards lists the members and paths in templates, which crates such as askama compile into code.
+func templateHazards(t *binder.Task, name string) (hazards []provider.Hazard) {
+	paths, _ := t.Search(t.Context(), name, isTemplate) // a cancelled question is thrown away
+	for _, template := range paths {
+		file, err := t.Read(template)
+		if err != nil {
+			continue
+		}
+		for _, hit := range file.Find(name) {
+			_, column := file.Position(hit.Start)
+			line := string(file.Bytes()[hit.Start-min(column-1, 500) : hit.Start])
+			if (strings.HasSuffix(line, ".") || strings.HasSuffix(line, "::")) && binder.IsInTemplateTag(line) {
+				hazards = append(hazards, provider.Hazard{
+					Location: provider.Location{Path: template, Span: hit}, Doubt: provider.EmbeddedSource, Reason: "a template may be compiled into code that uses it",
+				})
+			}
+		}
+	}
+	return hazards
 }
 
 // scopeOf returns where a declaration can be named, or nil for anywhere.

@@ -1,6 +1,7 @@
 package typescript
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -18,7 +19,8 @@ var (
 
 // embeddedHazards lists the name in files that embed code. Such a file reaches an export only by an import.
 func (r *resolver) embeddedHazards(members []*decl, isMember bool) []provider.Hazard {
-	hazards := append(r.EmbeddedHazards(members[0].Name, embeddingFormats...), r.scriptHazards(members[0].Name)...)
+	name := members[0].Name
+	hazards := slices.Concat(r.EmbeddedHazards(name, embeddingFormats...), r.scriptHazards(name), r.pageHazards(name))
 	if isMember || slices.ContainsFunc(members, r.isGlobal) {
 		return hazards
 	}
@@ -39,6 +41,19 @@ func (r *resolver) scriptHazards(name string) (hazards []provider.Hazard) {
 		}
 	}
 	return hazards
+}
+
+// pageHazards lists the name in the script blocks of Markdown pages, which VitePress and mdsvex run.
+func (r *resolver) pageHazards(name string) []provider.Hazard {
+	return slices.DeleteFunc(r.EmbeddedHazards(name, ".md", ".svx"), func(hazard provider.Hazard) bool {
+		file, err := r.Read(hazard.Path)
+		if err != nil {
+			return true
+		}
+		before := append([]byte("\n"), file.Bytes()[:hazard.Start]...)
+		opened := bytes.LastIndex(before, []byte("\n<script"))
+		return opened <= bytes.LastIndex(before, []byte("</script")) || bytes.Count(before, []byte("\n```"))%2 == 1
+	})
 }
 
 // handlerHazards lists the settings that name an export after its file, as in handler: src/users.create.

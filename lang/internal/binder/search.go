@@ -146,3 +146,9 @@ func RunsWith(file *provider.File, interpreters ...string) bool {
 	first := string(file.Bytes()[start:min(end, 200)])
 	return strings.HasPrefix(first, "#!") && slices.ContainsFunc(interpreters, func(name string) bool { return strings.Contains(first, name) })
 }
+
+// IsInTemplateTag reports whether the start of a line leaves a template's expression or statement open.
+func IsInTemplateTag(line string) bool {
+	opened := max(strings.LastIndex(line, "{{"), strings.LastIndex(line, "{%"), strings.LastIndex(line, "${"), strings.LastIndex(line, "<%"))
+	return opened > max(strings.LastIndex(line, "}"), strings.LastIndex(line, "%>"))
+}
