@@ -260,7 +260,7 @@ func (q query) try(a *attempt, withLambdas bool) {
 		lambdas = len(a.arguments)
 	}
 	a.env = q.inferred(a, lambdas)
-	a.fit = q.meetsConstraints(a.ownTypeParameters(), a.env)
+	a.fit = min(q.meetsConstraints(a.ownTypeParameters(), a.env), overload.FitIf(len(a.typeArguments) > 0 || a.canInfer()))
 	for i, argument := range a.arguments {
 		fit := overload.Maybe
 		if argument.label == "" || !isStandard(a.node) {
@@ -278,6 +278,17 @@ func (a *attempt) ownTypeParameters() []*binder.Decl {
 		return nil
 	}
 	return ownTypeParameters(a.node)
+}
+
+// canInfer reports whether each type parameter is in the type of a parameter that gets an argument.
+func (a *attempt) canInfer() bool {
+	return !slices.ContainsFunc(a.ownTypeParameters(), func(d *binder.Decl) bool {
+		return !slices.ContainsFunc(a.patterns, func(pattern *binder.Type) bool { return mayHold(pattern, d) })
+	})
+}
+
+func mayHold(typ *binder.Type, parameter *binder.Decl) bool {
+	return typ.Decl == parameter || typ.Form == binder.Unknown || slices.ContainsFunc(typ.Args, func(t *binder.Type) bool { return mayHold(t, parameter) })
 }
 
 // isInferred reports whether a delegate's result is a type argument that the lambda decides.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -67,6 +68,9 @@ func groupsIn(file *provider.File) []group {
 
 // conditionsAt returns the conditions under which a node is compiled.
 func conditionsAt(n syntax.Node) (conditions []string) {
+	if !n.Exists() || isStandard(n) {
+		return nil
+	}
 	for _, g := range groupsIn(n.File()) {
 		for _, b := range g.branches {
 			if b.body.Contains(n.Span()) {
@@ -83,6 +87,7 @@ func isAlwaysWith(declaration, use syntax.Node) bool {
 }
 
 var (
+	inBaseList      = regexp.MustCompile(`\b(class|struct|interface|record)\s[^;{}()]*:[^;{}()]*$`)
 	otherDirective  = regexp.MustCompile(`(?m)^[ \t]*(#[ \t]*(?:pragma|region|endregion|nullable|warning|error|define|undef|line|:)[^\r\n]*)`)
 	commentOrString = regexp.MustCompile(`//[^\r\n]*|(?s:/\*.*?\*/)|"(?:[^"\\\r\n]|\\.)*"|'(?:[^'\\\r\n]|\\.)'`)
 )
@@ -138,6 +143,9 @@ func canFollowEachOther(text []byte, g group) bool {
 		if len(code) == 0 {
 			continue
 		}
+		if code[0] == ',' && inBaseList.Match(before) && !bytes.ContainsAny(code, "{;") {
+			continue
+		}
 		last := code[len(code)-1]
 		isWhole := last == ';' || last == '}' || last == ']' && code[0] == '[' || last == ',' && bytes.HasSuffix(before, []byte(","))
 		isBalanced := bytes.Count(code, []byte("{")) == bytes.Count(code, []byte("}")) && bytes.Count(code, []byte("(")) == bytes.Count(code, []byte(")"))
@@ -151,6 +159,27 @@ func canFollowEachOther(text []byte, g group) bool {
 
 // isHidden reports whether a node is code that [repair] turned into a comment.
 func isHidden(n syntax.Node) bool { return n.Is("comment") && strings.HasPrefix(n.Text(), "#") }
+
+// hasHiddenHeader reports whether another branch of an #if may give a type another name or other bases.
+func hasHiddenHeader(d *binder.Decl) bool {
+	for part := range d.Node.Walk(func(n syntax.Node) bool { return n == d.Node || n.Is("base_list") }) {
+		if isHidden(part) && part.Start() > d.Ident.Start() {
+			return true
+		}
+	}
+	return false
+}
+
+// variesByBuild reports whether an #if may add or take away items of a list.
+func variesByBuild(list syntax.Node) bool {
+	return list.Exists() && !isStandard(list) && slices.ContainsFunc(groupsIn(list.File()), func(g group) bool {
+		at := list.At(g.branches[0].directive.Start)
+		for isConditional(at) || at.Exists() && !at.IsNamed() || at.Is("argument") {
+			at = at.Parent()
+		}
+		return at == list
+	})
+}
 
 // isOnDirective reports whether an offset is on a line such as #if or #region.
 func isOnDirective(file *provider.File, offset int) bool {

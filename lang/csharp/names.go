@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
@@ -210,33 +211,91 @@ func (q query) attributeMeaning(n syntax.Node) meaning {
 // simpleMeaning looks for a name without a qualifier, from the inside out.
 func (q query) simpleMeaning(named name) meaning {
 	table, inner := tableOf(named.at), named.at
-	var foreignBase meaning
+	var foreignBase, optional meaning
 	for outer := range named.at.Ancestors() {
-		if m := q.localMeaning(table, outer, inner, named); m.isFound() {
-			return m
-		}
-		if d := declOf(outer); isTypeDeclaration(outer) && d != nil && (!inner.Is("base_list") || !named.wantsType) {
-			m := q.memberMeaning(q.selfType(d), named, false)
-			if m.decls != nil || m.group != nil {
-				return m
-			} else if parameters := table.in(outer, named.text, localSpace); parameters != nil && !named.wantsType {
-				return q.variableMeaning(parameters)
-			} else if m.isFound() && !named.wantsType && !foreignBase.isFound() {
-				foreignBase = m
+		m := q.localMeaning(table, outer, inner, named)
+		if d := declOf(outer); !m.isFound() && isTypeDeclaration(outer) && d != nil && (!inner.Is("base_list") || !named.wantsType) {
+			if m = q.memberMeaning(q.selfType(d), named, false); m.decls == nil && m.group == nil {
+				if !named.wantsType && !foreignBase.isFound() {
+					foreignBase = m
+				}
+				if m = (meaning{}); !named.wantsType {
+					m = q.variableMeaning(table.in(outer, named.text, localSpace))
+				}
 			}
 		}
-		inner = outer
+		switch inner = outer; {
+		case !m.isFound():
+		case optional.isFound() || !mayBeLeftOut(m, named.at):
+			return either(optional, m)
+		default:
+			optional = m
+		}
 	}
 	m := q.outerMeaning(named)
-	isQualifier := named.at.FieldName() == "expression"
 	switch {
-	case !foreignBase.isFound(), isQualifier && (m.typ != nil || m.isNamespace) && m.foreign == "", m.typ != nil && m.decls != nil && !named.isCalled:
+	case optional.isFound():
+		return either(optional, m)
+	case !foreignBase.isFound(), (m.typ != nil || m.isNamespace) && m.foreign == "" && q.suitsAsType(m, named):
 		return m
-	case m.group != nil || m.decls != nil:
+	case m.typ == nil && (m.group != nil || m.decls != nil):
 		m.foreign = foreignBase.foreign
 		return m
 	}
 	return foreignBase
+}
+
+// suitsAsType reports whether a type or a namespace can stand where a name is. If not, the
+// name means a member of an unknown base, as User does in a controller's User.Identity.
+func (q query) suitsAsType(m meaning, named name) bool {
+	parent := named.at.Parent()
+	if named.at.FieldName() != "expression" || !parent.Is("member_access_expression") || isNameofCall(named.at.Enclosing("invocation_expression")) {
+		return !named.isCalled && (!parent.Is("argument") || isNameofCall(parent.Parent().Parent())) && !isValuePlace(named.at)
+	}
+	member := q.nameAt(parent)
+	if m.isNamespace {
+		return q.inNamespace(m.namespace, member).isFound() || standard().namespaces[m.namespace]
+	}
+	found, gap := q.findMembers(m.typ, member)
+	return slices.ContainsFunc(found, func(c candidate) bool { return isStatic(c.decl) }) ||
+		found == nil && (gap != nil || slices.ContainsFunc(q.extensionsNamed(member.text), isStaticInBlock))
+}
+
+// isValuePlace reports whether a name is outside comments and patterns, where a type may stand alone.
+func isValuePlace(n syntax.Node) bool {
+	parent := n.Parent()
+	for parent.Is("parenthesized_expression", "binary_expression") {
+		parent = parent.Parent()
+	}
+	return n.Is("identifier", "generic_name") && !strings.HasSuffix(parent.Kind(), "_pattern") &&
+		!parent.Is("argument", "is_expression", "qualified_name", "switch_section", "member_access_expression")
+}
+
+func (m meaning) allDecls() []*binder.Decl {
+	decls := slices.Clip(m.decls)
+	for _, c := range m.group {
+		decls = append(decls, c.decl)
+	}
+	return decls
+}
+
+// mayBeLeftOut reports whether an #if may leave out all that a name was found to mean, but not the name.
+func mayBeLeftOut(m meaning, use syntax.Node) bool {
+	decls := m.allDecls()
+	return decls != nil && !slices.ContainsFunc(decls, func(d *binder.Decl) bool { return !isOurs(d) || isAlwaysWith(d.Ident, use) })
+}
+
+// either returns a meaning that an #if may leave out, in doubt if the next one is of the repository too.
+func either(optional, next meaning) meaning {
+	if !optional.isFound() {
+		return next
+	}
+	if slices.ContainsFunc(next.allDecls(), func(d *binder.Decl) bool { return isOurs(d) && !slices.Contains(optional.allDecls(), d) }) {
+		optional.decls, optional.group = binder.Merge(optional.allDecls(), next.allDecls()), nil
+		optional.doubt, optional.reason = provider.Unproven, "an #if decides which declaration this means"
+		optional.typ, optional.value = nil, nil
+	}
+	return optional
 }
 
 // localMeaning looks at the variables and the type parameters of one scope.
@@ -315,11 +374,12 @@ type outerName struct {
 	text                string
 	arity               int
 	wantsType, isTarget bool
+	conditions          string
 }
 
 // outerMeaning looks for a name in the namespaces around it and in their usings.
 func (q query) outerMeaning(named name) meaning {
-	key := outerName{holderAround(named.at), named.text, named.arity, named.wantsType, named.at.Enclosing("using_directive").Exists()}
+	key := outerName{holderAround(named.at), named.text, named.arity, named.wantsType, named.at.Enclosing("using_directive").Exists(), strings.Join(conditionsAt(named.at), "\n")}
 	m := q.outerNames.Get(q.Task, key, doubtful(provider.Unproven, "its meaning depends on itself"), func() meaning {
 		generic := name{text: key.text, arity: key.arity, at: key.holder, wantsType: key.wantsType}
 		if isStandard(key.holder) {
@@ -329,15 +389,25 @@ func (q query) outerMeaning(named name) meaning {
 			return q.inNamespace("", generic)
 		}
 		var usings []*using
+		var optional meaning
 		for i, l := range q.levelsOf(key.holder) {
-			m := q.inNamespace(l.namespace, generic)
-			if !m.isFound() && (i > 0 || !key.isTarget) {
-				usings = append(usings, q.usingsOf(l)...)
-				m = q.imported(q.usingsOf(l), generic)
+			for _, isImport := range []bool{false, true} {
+				var m meaning
+				if !isImport {
+					m = q.inNamespace(l.namespace, generic)
+				} else if i > 0 || !key.isTarget {
+					usings = append(usings, q.usingsOf(l)...)
+					m = q.imported(q.usingsOf(l), generic)
+				}
+				if m.isFound() && (optional.isFound() || !mayBeLeftOut(m, named.at)) {
+					return either(optional, m)
+				} else if m.isFound() {
+					optional = m
+				}
 			}
-			if m.isFound() {
-				return m
-			}
+		}
+		if optional.isFound() {
+			return optional
 		}
 		return q.unresolved(generic, usings, key.isTarget)
 	})

@@ -131,7 +131,7 @@ func roleOf(n syntax.Node) provider.Role {
 // chosen narrows a group of methods to the ones that its place may mean.
 func (q query) chosen(site binder.Site, n syntax.Node, m meaning) meaning {
 	possible := m.group
-	if n.FieldName() == "function" {
+	if n.FieldName() == "function" && !variesByBuild(argumentListOf(n.Parent())) {
 		c := q.callAt(n.Parent())
 		if possible = nil; !c.isOpen {
 			m.foreign = ""
@@ -142,7 +142,7 @@ func (q query) chosen(site binder.Site, n syntax.Node, m meaning) meaning {
 		if possible == nil && m.foreign == "" && m.reason == "" {
 			return q.unmatched(n, m, c)
 		}
-	} else if len(possible) > 1 && !isNameofCall(n.Parent().Parent().Parent()) {
+	} else if len(possible) > 1 && n.FieldName() != "function" && !isNameofCall(n.Parent().Parent().Parent()) {
 		possible = q.convertible(n, possible)
 	}
 	return q.among(site, possible, m)

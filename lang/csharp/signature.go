@@ -144,6 +144,9 @@ func (r *resigning) changeDeclaration(function syntax.Node) {
 	if plan == nil {
 		return
 	}
+	if variesByBuild(parameterListOf(function)) {
+		r.object(provider.Unsupported, "an #if changes the parameters")
+	}
 	text := addedType(plan, own, leading)
 	if add := plan.Add; add != nil {
 		if text == "" || plan.KeywordOnly {
@@ -205,6 +208,8 @@ func (r *resigning) changeCall(n syntax.Node, chosen *attempt, at provider.Locat
 	}
 	call := plan.Call(described)
 	switch {
+	case variesByBuild(argumentListOf(n)):
+		r.doubt(at, provider.UnparsedCall, "an #if changes the arguments of this call")
 	case call.Doubt != "":
 		r.doubt(at, call.Doubt, call.Reason)
 	case chosen.ownTypeParameters() != nil && plan.Remove != nil && chosen.typeArguments == nil && r.losesInference(chosen, *plan.Remove):

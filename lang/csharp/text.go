@@ -227,10 +227,7 @@ func (q query) crefStep(left meaning, named name, isAlias bool) meaning {
 // simpleCref is [query.simpleMeaning], but that a cref sees no inherited member before a type.
 func (q query) simpleCref(named name) meaning {
 	m := q.simpleMeaning(named)
-	decls := slices.Clip(m.decls)
-	for _, c := range m.group {
-		decls = append(decls, c.decl)
-	}
+	decls := m.allDecls()
 	isInherited := func(d *binder.Decl) bool {
 		return d.Space == memberSpace && !enclosing(named.at, func(n syntax.Node) bool {
 			return isTypeDeclaration(n) && declOf(n) != nil && q.partsOf(declOf(n))[0] == q.ownerOf(d)

@@ -205,6 +205,9 @@ func (q query) basesOf(d *binder.Decl) []*binder.Type {
 		if d.Node.HasToken("struct") {
 			bases = append(bases, q.std("System.ValueType"))
 		}
+		if slices.ContainsFunc(q.partsOf(d), hasHiddenHeader) {
+			bases = append(bases, binder.UnknownType("an #if gives %s another header", d.Name))
+		}
 		return append(bases, interfaces...)
 	})
 }
