@@ -247,15 +247,21 @@ func (c *closure) takeFile(ctx context.Context, name string) error {
 		return err
 	}
 	c.items = append(c.items, d)
-	outline := v.outline(ctx, path)
+	// tops holds the containers whose contents stand by themselves: the file, and the namespaces that outlive it.
+	outline, tops := v.outline(ctx, path), map[string]bool{"": true}
 	for _, symbol := range outline {
+		if tops[symbol.Container] && c.isReopened(ctx, symbol) {
+			tops[strings.TrimPrefix(symbol.Container+"."+symbol.Name, ".")] = true
+			continue
+		}
 		// A method may be declared apart from its type. If that goes too, its uses speak for both.
 		around, _ := v.enclosing(ctx, provider.Location{Path: path, Span: provider.Span{Start: symbol.Extent.Start - 1, End: symbol.Extent.End}})
-		leavesType := symbol.Kind == provider.Method && around.Name == "" &&
+		leavesType := (symbol.Kind == provider.Method || symbol.Kind == provider.Field && symbol.Exported && symbol.Container != "") &&
+			(around.Name == "" || around.Kind == provider.Module && c.seen[around.ID] == nil) &&
 			!slices.ContainsFunc(outline, func(s provider.Symbol) bool {
-				return s.Container == "" && s.Name == symbol.Container && s.Kind != provider.Alias
+				return tops[s.Container] && strings.TrimPrefix(s.Container+"."+s.Name, ".") == symbol.Container && s.Kind != provider.Alias && s.Kind != provider.Module
 			})
-		if !leavesType && (symbol.Container != "" || symbol.Kind == provider.Parameter || symbol.Kind == provider.TypeParameter) {
+		if !leavesType && (!tops[symbol.Container] || symbol.Kind == provider.Parameter || symbol.Kind == provider.TypeParameter) {
 			continue
 		}
 		taken, err := c.take(ctx, symbol, DeletedContained)
@@ -271,6 +277,15 @@ func (c *closure) takeFile(ctx context.Context, name string) error {
 		}
 	}
 	return nil
+}
+
+// isReopened reports whether a symbol is a namespace that other files declare too.
+func (c *closure) isReopened(ctx context.Context, symbol provider.Symbol) bool {
+	if symbol.Kind != provider.Module {
+		return false
+	}
+	usage, err := c.usageOf(ctx, symbol.ID) // taking the symbol reports the error
+	return err == nil && slices.ContainsFunc(usage.Members, func(s provider.Symbol) bool { return s.ID.Path != symbol.ID.Path })
 }
 
 // warnOfInitialiser warns of the side effects that go with a variable of a deleted file.
@@ -337,7 +352,7 @@ func (c *closure) takeReferrers(ctx context.Context) (err error) {
 		})...)
 	}
 	referrers, err := gather(ctx, uses, func(use provider.Occurrence) ([]provider.Symbol, error) {
-		if around, enclosed := c.base.enclosing(ctx, use.Location()); enclosed && c.routeAround(use) < 0 {
+		if around, enclosed := c.base.enclosing(ctx, use.Location()); enclosed && around.Kind != provider.Module && c.routeAround(use) < 0 {
 			if _, noExtent := c.base.extent(ctx, around); noExtent == nil {
 				return []provider.Symbol{around}, nil
 			}
