@@ -38,6 +38,8 @@ type piece struct {
 	// dropped is a word that the piece loses, and added one that it gains there.
 	dropped provider.Span
 	added   string
+	// stays is true for a forward declaration that is copied for the others.
+	stays bool
 }
 
 // MoveSymbols implements [provider.SymbolMover].
@@ -61,7 +63,7 @@ func (m *symbolMove) refuse(kind provider.ObjectionKind, format string, args ...
 }
 
 func (m *symbolMove) moves(path string, offset int) bool {
-	return path == m.from.Path() && slices.ContainsFunc(m.pieces, func(p *piece) bool { return p.Start <= offset && offset < p.End })
+	return path == m.from.Path() && slices.ContainsFunc(m.pieces, func(p *piece) bool { return !p.stays && p.Start <= offset && offset < p.End })
 }
 
 func (m *symbolMove) gather() error {
@@ -94,7 +96,6 @@ func (m *symbolMove) gather() error {
 			}
 		}
 	}
-	slices.SortFunc(m.pieces, func(a, b *piece) int { return a.Start - b.Start })
 	return err
 }
 
@@ -123,71 +124,10 @@ func (m *symbolMove) take(p *piece) {
 	}
 }
 
-// findNeeds works out which files the destination must include.
-func (m *symbolMove) findNeeds() error {
-	for _, p := range m.pieces {
-		references, err := m.References(m.Context(), provider.Query{Path: m.from.Path(), Span: p.Span})
-		if err != nil {
-			return err
-		}
-		for _, r := range append(references, m.writtenIn(p)...) {
-			if r.Symbols != nil && !slices.ContainsFunc(r.Symbols, func(id provider.SymbolID) bool {
-				return m.moves(id.Path, id.Offset) && (r.Role != provider.Declaration || len(r.Symbols) == 1 || m.toHeader)
-			}) {
-				m.need(r)
-			}
-		}
-	}
-	return nil
-}
-
-// writtenIn returns references for what the macros that a piece calls spell.
-func (m *symbolMove) writtenIn(p *piece) (references []provider.Reference) {
-	if p.decl == nil {
-		return nil
-	}
-	u := p.decl.u
-	for i, item := range u.Items {
-		if item.Kind == pp.Word && item.Written && p.Contains(item.Call) && item.File != nil && item.File.DirectiveAt(item.Start) != nil && !pp.IsKeyword(item.Text, u.IsC) {
-			if meant, _ := m.fork().ofItem(u, i); meant.declares == nil && meant.nodes != nil && !isLocalUse(m.fork().find(meant.nodes[0])) {
-				references = append(references, provider.Reference{Name: item.Text, Symbols: meant.ids})
-			}
-		}
-	}
-	return references
-}
-
-func isLocalUse(f found) bool { return f.decls != nil && f.decls[0].has(local) }
-
-func (m *symbolMove) need(r provider.Reference) {
-	homes := mapped(filter(r.Symbols, func(id provider.SymbolID) bool { return !m.moves(id.Path, id.Offset) }), func(id provider.SymbolID) *source { return m.project().source(id.Path) })
-	if about, _ := m.subjectOf(r.Symbols[:1]); about.decls != nil && about.decls[0].kind == provider.Module || len(homes) == 0 {
-		return
-	}
-	headers := filter(homes, func(s *source) bool {
-		return includes.IsHeader(s.Path()) && (m.from.Loads(s.File) || m.from.Before()[s.File] > 0)
-	})
-	if others := filter(headers, func(s *source) bool { return s != m.from }); r.Role == provider.Declaration {
-		headers = others
-	}
-	switch {
-	case headers != nil:
-		m.needs = union(m.needs, headers...)
-	case r.Role == provider.Declaration:
-	case slices.Contains(homes, m.to):
-		m.needsDestination = true
-	default:
-		m.refuse(provider.Conflicting, "the moved code uses %s, which no header declares; move it too, or declare it in a header", r.Name)
-	}
-	if slices.Contains(headers, m.to) {
-		m.needsDestination = true
-	}
-}
-
 // serveUsers keeps a declaration in sight of all the code that stays.
 func (m *symbolMove) serveUsers() error {
 	var users []*source
-	for _, p := range m.pieces {
+	for _, p := range filter(m.pieces, func(p *piece) bool { return !p.stays }) {
 		var stranded []*source
 		for _, id := range p.ids {
 			usage, err := m.Finder.Uses(m.Context(), []provider.SymbolID{id})
@@ -215,6 +155,7 @@ func (m *symbolMove) serveUsers() error {
 		if slices.ContainsFunc(m.needs, func(needed *source) bool { return needed.Loads(s.File) }) || m.to != nil && m.to.Loads(s.File) {
 			m.refuse(provider.Conflicting, "%s and %s would each need the other first", s.Path(), m.To)
 		} else if m.to == nil || !s.loadsBetween(m.to, -1, m.firstUse(s)) {
+			m.checkNewcomer(s)
 			m.include(s, []string{m.includeLine(s.Path(), m.To)})
 		}
 	}

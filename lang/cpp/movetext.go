@@ -65,11 +65,7 @@ func (m *symbolMove) include(s *source, lines []string) {
 // neededIncludes returns the lines for the headers that the pieces need. What comes from outside cannot be told, so all of that follows.
 func (m *symbolMove) neededIncludes() (lines []string) {
 	has := func(file *includes.File) bool { return m.to != nil && m.to.Loads(file) }
-	loaded := func(e includes.Edge) bool {
-		return m.to != nil && slices.ContainsFunc(m.to.Sees(), func(f *includes.File) bool {
-			return slices.ContainsFunc(f.Edges, func(own includes.Edge) bool { return own.Path == e.Path && !own.Branch.IsConditional() })
-		})
-	}
+	loaded := func(e includes.Edge) bool { return m.to != nil && loadsOutside(m.to, e.Path) }
 	usesOutside, rest := m.usesOutside(), filter(m.needs, func(s *source) bool { return !has(s.File) })
 	for _, f := range m.from.Sees() {
 		for _, e := range f.Edges {
@@ -77,7 +73,7 @@ func (m *symbolMove) neededIncludes() (lines []string) {
 			case e.Targets == nil && usesOutside && !loaded(e) && !e.Branch.IsConditional() && (f == m.from.File || e.Angled && !slices.ContainsFunc(m.needs, func(s *source) bool { return s.Loads(f) })):
 				lines = union(lines, string(f.Bytes()[e.Start:e.End])+"\n")
 			case e.Targets == nil && usesOutside && !loaded(e) && f == m.from.File:
-				m.patch.Hazards = append(m.patch.Hazards, provider.Hazard{Location: provider.Location{Path: f.Path(), Span: e.Span}, Doubt: provider.UnresolvedImport, Reason: "the moved code may need this conditional #include"})
+				m.list(provider.Location{Path: f.Path(), Span: e.Span}, provider.UnresolvedImport, "the moved code may need this conditional #include")
 			case f == m.from.File && len(e.Targets) == 1 && e.Targets[0] != m.To && !e.Nested && (m.to == nil || !m.toHeader || !e.Loads(m.to.File)):
 				if remaining := filter(rest, func(s *source) bool { return !e.Loads(s.File) || s == m.from }); len(remaining) < len(rest) {
 					lines, rest = union(lines, m.includeLine(m.To, e.Targets[0])), remaining
@@ -128,7 +124,10 @@ func (m *symbolMove) usingsIn(scope syntax.Node, p *piece) (lines string) {
 			continue
 		}
 		line := m.from.text().Text(u.span(n))
-		isNeeded := n.HasToken("namespace") || strings.Contains(statementOf(p.decl).Text()+" ", " "+lastName(n.LastChild()).Text())
+		isNeeded := strings.Contains(statementOf(p.decl).Text()+" ", " "+lastName(n.LastChild()).Text())
+		if n.HasToken("namespace") {
+			isNeeded = m.needsDirective(p, n)
+		}
 		if isNeeded && (m.to == nil || scope.Parent().Exists() || m.comesFirst || !strings.Contains(string(m.to.Bytes()), "\n"+line)) {
 			lines += line + "\n"
 		}
@@ -153,7 +152,9 @@ func (m *symbolMove) write() error {
 		}
 		open, closer = opening, closing
 		span := provider.Span{Start: m.from.commentsBefore(p.Start), End: p.End}
-		if text.EndsLine(p.End) {
+		if p.stays {
+			span = p.Span
+		} else if text.EndsLine(p.End) {
 			span.End = text.LineEnd(p.End)
 		}
 		parts = append(parts, provider.Part{Text: text.Indent(span.Start)})
@@ -169,7 +170,9 @@ func (m *symbolMove) write() error {
 		if !p.stub.IsZero() {
 			splice = provider.Splice{Location: text.At(span.Start, span.End), Parts: []provider.Part{{Copy: text.At(p.stub.Start, p.stub.End)}, {Text: ";"}}}
 		}
-		m.patch.Splices = append(m.patch.Splices, splice)
+		if !p.stays {
+			m.patch.Splices = append(m.patch.Splices, splice)
+		}
 	}
 	m.place(append(parts, provider.Part{Text: closer}))
 	return nil
@@ -187,6 +190,9 @@ func (m *symbolMove) place(parts []provider.Part) {
 		}
 		m.patch.Splices = append(m.patch.Splices, provider.Splice{Location: provider.Location{Path: m.To}, Parts: append([]provider.Part{{Text: head}}, parts...)})
 		return
+	}
+	if lines != nil {
+		m.patch.Recheck = append(m.patch.Recheck, m.To)
 	}
 	text, last := m.to.text(), len(m.to.Directives)-1
 	if m.toHeader && slices.ContainsFunc(m.needs, func(s *source) bool { return s != m.to && s.Loads(m.to.File) }) || m.comesFirst && m.needsDestination {
@@ -218,9 +224,7 @@ func (m *symbolMove) checkBuild() {
 	for _, name := range union(paths, objects...) {
 		if file, err := m.Read(name); err == nil && (m.to == nil || isProgram) {
 			hit := append(file.Find(path.Base(m.from.Path())), file.Find(stem+".o")...)[0]
-			m.patch.Hazards = append(m.patch.Hazards, provider.Hazard{
-				Location: provider.Location{Path: name, Span: hit}, Doubt: provider.EmbeddedSource, Reason: "what is built from this file must now be linked with " + m.To,
-			})
+			m.list(provider.Location{Path: name, Span: hit}, provider.EmbeddedSource, "what is built from this file must now be linked with "+m.To)
 		}
 	}
 }

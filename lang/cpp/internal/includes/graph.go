@@ -233,6 +233,13 @@ var systemHeaders = pp.Set(`assert complex ctype dirent dlfcn endian errno error
 	malloc math memory poll process pthread regex sched search semaphore setjmp signal socket stat stdarg stdatomic stdbool stddef stdint
 	stdio stdlib string strings syslog termios threads time types unistd wchar windows`)
 
+var standardHeaders = pp.Set("assert ctype errno float inttypes limits locale math setjmp signal stdarg stdbool stddef stdint stdio stdlib string time wchar")
+
+// IsStandard reports whether an #include is spelt as those of the standard libraries are.
+func IsStandard(spelling string) bool {
+	return !strings.ContainsAny(spelling, "./") || standardHeaders[strings.TrimSuffix(spelling, ".h")]
+}
+
 // Resolve returns what an #include in a file loads: the file beside it, or else one
 // in the build's include directories, or else the nearest whose path ends so.
 func (g *Graph) Resolve(from, spelling string, angled bool) []string {
