@@ -36,6 +36,7 @@ func (a *analysis) MoveFiles(ctx context.Context, request provider.MoveFilesQuer
 				m.followInBuild(file)
 			}
 		}
+		m.listForeignIncludes()
 	}
 	return m.patch, ctx.Err()
 }
@@ -99,6 +100,27 @@ func (m fileMove) listComputed(f *includes.File) {
 			return includes.IsCode(base) && (bytes.Contains(text, []byte(base+`"`)) || bytes.Contains(text, []byte(base+">")))
 		}) {
 			m.list(provider.Location{Path: f.Path(), Span: d.Span}, provider.UnresolvedImport, "this may name a file that moves")
+		}
+	}
+}
+
+var includeLine = regexp.MustCompile(`(?:include|import|cInclude\(|extern from)\s*["<]([^"<>\n]+)[">]`)
+
+// listForeignIncludes lists where cgo, Objective-C, a grammar or the like includes a file that moves.
+func (m fileMove) listForeignIncludes() {
+	for _, name := range m.Files(func(name string) bool { return embedding[path.Ext(name)] || slices.Contains([]string{".go", ".zig", ".S"}, path.Ext(name)) }) {
+		file, err := m.Read(name)
+		if err != nil {
+			continue
+		}
+		for _, match := range includeLine.FindAllSubmatchIndex(file.Bytes(), -1) {
+			spelt := string(file.Bytes()[match[2]:match[3]])
+			if slices.ContainsFunc(m.Moves, func(move provider.Move) bool {
+				staysBeside := path.Join(path.Dir(m.after(name)), spelt) == move.To
+				return !staysBeside && includes.IsCode(move.From) && path.Base(move.From) == path.Base(spelt)
+			}) {
+				m.list(provider.Location{Path: name, Span: provider.Span{Start: match[2], End: match[3]}}, provider.EmbeddedSource, "this may include a file that moves")
+			}
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
@@ -19,14 +20,16 @@ func (f *family) checkOtherFiles(ctx context.Context) {
 	first := f.members[0]
 	dir, word := first.src.dir, first.Name // the filter outlives the analysis
 	inTemplates := first.IsExported() && (first.form == member || f.embeddings(first) != nil)
+	isLinked := first.isTop() && first.kind == provider.Variable
 	paths, _ := f.snapshot.Search(ctx, word, func(name string) bool { // the caller checks the context
 		switch extension := path.Ext(name); {
 		case modules.IsVendored(name):
 			return false
 		case extension == ".go":
-			return !token.IsExported(word) && path.Dir(name) != dir
+			return isLinked || !token.IsExported(word) && path.Dir(name) != dir
 		default:
-			return extension == ".s" || extension == ".templ" || inTemplates && slices.Contains(templateExtensions, extension)
+			return slices.Contains([]string{".s", ".templ", ".y"}, extension) || inTemplates && slices.Contains(templateExtensions, extension) ||
+				isLinked && mayHoldFlags(name)
 		}
 	})
 	for _, name := range paths {
@@ -43,9 +46,25 @@ func (f *family) checkOtherFiles(ctx context.Context) {
 	f.checkAssemblyMacros(first)
 }
 
+// mayHoldFlags reports whether a file may say how to build the program.
+func mayHoldFlags(name string) bool {
+	return strings.HasPrefix(path.Base(name), "Dockerfile") ||
+		slices.Contains([]string{"", ".mk", ".sh", ".bash", ".ps1", ".bat", ".yml", ".yaml", ".toml", ".nix", ".bazel", ".bzl"}, path.Ext(name))
+}
+
+// isSetByLinker reports whether a hit is like that in -ldflags "-X main.version=1".
+func isSetByLinker(file *provider.File, hit provider.Span) bool {
+	text := file.Bytes()
+	isPath, after := hit.Start > 0 && text[hit.Start-1] == '.', text[hit.End:]
+	return isPath && (bytes.HasPrefix(after, []byte("=")) && bytes.Contains(text, []byte("-X")) || bytes.HasPrefix(after, []byte(`":`)) && file.Holds("x_defs"))
+}
+
 func foreignUse(file *provider.File, hit provider.Span, n *name) (provider.Doubt, string) {
 	before := file.Bytes()[max(hit.Start-500, 0):hit.Start]
 	line := before[bytes.LastIndexByte(before, '\n')+1:]
+	if n.isTop() && n.kind == provider.Variable && isSetByLinker(file, hit) {
+		return provider.Reflection, "the linker sets a variable of this name"
+	}
 	switch path.Ext(file.Path()) {
 	case ".go":
 		if bytes.HasPrefix(line, []byte("//go:linkname")) && bytes.HasSuffix(line, []byte(".")) {
@@ -58,12 +77,12 @@ func foreignUse(file *provider.File, hit provider.Span, n *name) (provider.Doubt
 		if bytes.HasSuffix(line, []byte("·")) && n.isTop() {
 			return provider.EmbeddedSource, "assembly refers to a symbol of this name"
 		}
-	case ".templ":
+	case ".templ", ".y":
 		if n.IsExported() || path.Dir(file.Path()) == n.src.dir {
 			return provider.EmbeddedSource, "Go code is generated from this file"
 		}
 	default:
-		if inAction(string(before)) {
+		if (!n.isTop() || n.isType()) && inAction(string(before)) {
 			return provider.Reflection, "a template may read this field or call this method"
 		}
 	}
