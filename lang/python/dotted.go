@@ -109,12 +109,12 @@ func (r *relocation) followStrings(moved []syntax.Node) {
 	for _, s := range r.spellingsOf(old) {
 		hasMember := s.member() != "" && r.moduleMember(m, s.member()).found()
 		isWhole := s.startsString() && (stringBody(s.text).End == s.End || s.member() != "")
-		isSetting := slices.Contains(settingFiles, path.Ext(s.Path)) || !strings.Contains(path.Base(s.Path), ".")
+		isSetting := slices.Contains(settingFiles, path.Ext(s.Path)) || !strings.Contains(path.Base(s.Path), ".") || !s.text.Exists() && strings.Contains(s.Path, "Dockerfile")
 		switch {
 		case s.startsString() && r.isDottedPath(s.text) && r.findModule(s.text, old).Place() == place,
 			hasMember && s.after[0] == ':' && (isSetting || s.text.Exists() && !s.text.Parent().Is("expression_statement")):
 			r.patch.Splices = append(r.patch.Splices, provider.Replace(s.Location, name))
-		case s.isCode(), (isWhole || isSetting) && (hasMember || strings.Contains(old, ".")), isWhole && r.mayBeLoaded(s.text):
+		case s.isCode(), isAutodoc(s.before), (isWhole || isSetting) && (hasMember || strings.Contains(old, ".")), isWhole && r.mayBeLoaded(s.text):
 			r.patch.Hazards = append(r.patch.Hazards, provider.Hazard{Location: s.Location, Doubt: provider.Reflection, Reason: "this may name the module " + old + ", which becomes " + name})
 		}
 	}

@@ -295,7 +295,7 @@ func (q query) spelledHazards(word, reason string) (hazards []provider.Hazard) {
 // The kinds of file that may name Python's declarations.
 var (
 	codeFiles     = []string{".ipynb", ".pyx", ".pxd", ".pxi"}
-	settingFiles  = []string{".toml", ".cfg", ".ini", ".yaml", ".yml", ".json", ".conf"}
+	settingFiles  = []string{".toml", ".cfg", ".ini", ".yaml", ".yml", ".json", ".conf", ".tf", ".service", ".env", ".flaskenv"}
 	proseFiles    = []string{".rst", ".md", ".txt", ".doctest"}
 	templateFiles = []string{".html", ".jinja", ".jinja2", ".j2", ".mako"}
 )
@@ -303,7 +303,8 @@ var (
 func mayNameDeclarations(file string) bool {
 	extension := path.Ext(file)
 	return slices.Contains(codeFiles, extension) || slices.Contains(settingFiles, extension) || slices.Contains(proseFiles, extension) ||
-		slices.Contains(templateFiles, extension) || extension == ".sh" || binder.MayBeScript(file)
+		slices.Contains(templateFiles, extension) || extension == ".sh" || binder.MayBeScript(file) ||
+		strings.HasPrefix(path.Base(file), "Dockerfile") || strings.HasPrefix(path.Base(file), ".env.")
 }
 
 // hazardsInOtherFiles covers notebooks, Cython, scripts, entry points, templates and doctests.
@@ -342,6 +343,9 @@ func (q query) reasonInOtherFile(d *binder.Decl, file *provider.File, hit provid
 		if isDoctest(before) && q.mayBeInCode(d, before, after) {
 			return "the name is used in a doctest"
 		}
+		if isAutodoc(line) && strings.HasSuffix(line, ".") && endsInContainer(line[strings.LastIndex(line, " ")+1:], d) {
+			return "the manual imports it by its dotted path"
+		}
 	case slices.Contains(templateFiles, extension):
 		if isMember(d) && strings.HasSuffix(line, ".") && binder.IsInTemplateTag(line) {
 			return "a template may read this attribute"
@@ -353,4 +357,10 @@ func (q query) reasonInOtherFile(d *binder.Decl, file *provider.File, hit provid
 		}
 	}
 	return ""
+}
+
+// isAutodoc reports whether a line starts with a directive by which Sphinx or mkdocstrings imports code.
+func isAutodoc(line string) bool {
+	line = strings.TrimSpace(line)
+	return strings.HasPrefix(line, ".. auto") || strings.HasPrefix(line, ":::")
 }

@@ -13,6 +13,7 @@ import (
 var (
 	// embeddingFormats hold code that can reach the repository's names.
 	embeddingFormats = []string{".astro", ".mdx", ".html"}
+	pageFormats      = []string{".md", ".svx"}
 	// deploymentFormats name the function that a platform calls.
 	deploymentFormats = []string{".yml", ".yaml", ".json", ".toml", ".tf"}
 )
@@ -45,15 +46,15 @@ func (r *resolver) scriptHazards(name string) (hazards []provider.Hazard) {
 
 // pageHazards lists the name in the script blocks of Markdown pages, which VitePress and mdsvex run.
 func (r *resolver) pageHazards(name string) []provider.Hazard {
-	return slices.DeleteFunc(r.EmbeddedHazards(name, ".md", ".svx"), func(hazard provider.Hazard) bool {
+	return slices.DeleteFunc(r.EmbeddedHazards(name, pageFormats...), func(hazard provider.Hazard) bool {
 		file, err := r.Read(hazard.Path)
-		if err != nil {
-			return true
-		}
-		before := append([]byte("\n"), file.Bytes()[:hazard.Start]...)
-		opened := bytes.LastIndex(before, []byte("\n<script"))
-		return opened <= bytes.LastIndex(before, []byte("</script")) || bytes.Count(before, []byte("\n```"))%2 == 1
+		return err != nil || !isInPageScript(file, hazard.Start)
 	})
+}
+
+func isInPageScript(file *provider.File, offset int) bool {
+	before := append([]byte("\n"), bytes.TrimPrefix(file.Bytes()[:offset], []byte("\uFEFF"))...)
+	return bytes.LastIndex(before, []byte("\n<script")) > bytes.LastIndex(before, []byte("</script")) && bytes.Count(before, []byte("\n```"))%2 == 0
 }
 
 // handlerHazards lists the settings that name an export after its file, as in handler: src/users.create.
@@ -62,16 +63,26 @@ func (r *resolver) handlerHazards(members []*decl) (hazards []provider.Hazard) {
 		return nil
 	}
 	for _, hazard := range r.EmbeddedHazards(members[0].Name, deploymentFormats...) {
-		if file, err := r.Read(hazard.Path); err == nil && namesHandler(file, hazard.Start, members[0]) {
-			hazards = append(hazards, hazardAt(hazard.Location, provider.Reflection, "a platform may call the export by this name"))
+		if file, err := r.Read(hazard.Path); err == nil && namesHandler(file, hazard.Start, members[0].Node.Path()) {
+			hazards = append(hazards, hazardAt(hazard.Location, provider.EmbeddedSource, "a platform may call the export by this name"))
 		}
 	}
 	return hazards
 }
 
-func namesHandler(file *provider.File, offset int, d *decl) bool {
+// listHandlers lists the settings that name a function after a file that moves.
+func (m *fileMove) listHandlers(from string) {
+	for _, hazard := range m.EmbeddedHazards(strings.TrimSuffix(path.Base(from), path.Ext(from)), deploymentFormats...) {
+		if file, err := m.Read(hazard.Path); err == nil && hazard.End < len(file.Bytes()) && namesHandler(file, hazard.End+1, from) {
+			m.doubt(hazard.Location, "a platform may find a function by the old path of %s", from)
+		}
+	}
+}
+
+// namesHandler reports whether an offset follows a handler's key and the stem of a module.
+func namesHandler(file *provider.File, offset int, module string) bool {
 	_, column := file.Position(offset)
-	before, stem := string(file.Bytes()[offset-min(column-1, 200):offset]), strings.TrimSuffix(path.Base(d.Node.Path()), path.Ext(d.Node.Path()))
+	before, stem := string(file.Bytes()[offset-min(column-1, 200):offset]), strings.TrimSuffix(path.Base(module), path.Ext(module))
 	key, found := strings.CutSuffix(before, stem+".")
 	return found && strings.Contains(strings.ToLower(key), "handler")
 }

@@ -43,7 +43,9 @@ func (a *analysis) MoveFiles(ctx context.Context, query provider.MoveFilesQuery)
 	var names, paths []string
 	for _, move := range change.Moves {
 		names, paths = append(names, move.From, move.To), append(paths, move.From)
-		m.checkDestination(move)
+		if m.checkDestination(move); m.Owns(move.From) {
+			m.listHandlers(move.From)
+		}
 	}
 	paths = append(paths, m.mayLinkTo(func(name string) bool { return language{}.Owns(name) || embedsCode(name) }, append(names, m.request.From)...)...)
 	paths = append(paths, m.filesSaying("import(`", "require(`", "import.meta.glob", "require.context", `/" +`, `/' +`)...)
@@ -57,7 +59,7 @@ func (a *analysis) MoveFiles(ctx context.Context, query provider.MoveFilesQuery)
 
 // embedsCode reports whether a file that has no provider may hold imports.
 func embedsCode(name string) bool {
-	return slices.Contains(embeddingFormats, path.Ext(name)) || slices.Contains([]string{".css", ".scss", ".less"}, path.Ext(name))
+	return slices.Contains(slices.Concat(embeddingFormats, pageFormats, []string{".css", ".scss", ".less"}), path.Ext(name))
 }
 
 // takeTwin keeps a script and its declaration file together.
@@ -147,7 +149,9 @@ func (m *fileMove) followFile(name string) {
 	case file.Path() != name:
 	case embedsCode(name):
 		for _, l := range embeddedLinks(file) {
-			m.follow(name, l)
+			if !slices.Contains(pageFormats, path.Ext(name)) || isInPageScript(file, l.Start) {
+				m.follow(name, l)
+			}
 		}
 	default:
 		root := m.Syntax(name)

@@ -51,7 +51,7 @@ func (r *resolver) wordInString(site binder.Site, literal node) binder.Use {
 		doubt := site.Doubts(provider.Read, provider.Reflection, "the string may be a path of members")
 		return site.Unless(doubt, func(d *decl) bool { return has(d, property) })
 	}
-	if slices.ContainsFunc(site.About, func(d *decl) bool { return namesHandler(literal.File(), site.Span.Start, d) }) {
+	if slices.ContainsFunc(site.About, func(d *decl) bool { return namesHandler(literal.File(), site.Span.Start, d.Node.Path()) }) {
 		return site.Doubts(provider.Read, provider.Reflection, "a platform may call the export by this name")
 	}
 	return site.Mention()

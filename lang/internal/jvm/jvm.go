@@ -53,6 +53,7 @@ var (
 	compiled  = strings.Fields(".java .kt .kts .scala .sc")
 	scripts   = strings.Fields(".groovy .gvy .gradle .clj .cljc .aj .drl .jsp .jspx .jspf .tag .gsp")
 	templates = strings.Fields(".ftl .ftlh .vm .vtl .mustache .hbs .peb .jte .xhtml .html .jrxml")
+	native    = strings.Fields(".c .cc .cpp .cxx .h .hpp .rs")
 	settings  = strings.Fields(".xml .fxml .tld .properties .yml .yaml .json .conf .toml .mf .pro .bnd .factories .imports .sh .bat .cmd .policy")
 )
 
@@ -61,7 +62,7 @@ var (
 func Hazards(t *binder.Task, name Name, own string) (hazards []provider.Hazard) {
 	matches := func(file string) bool {
 		extension := extensionOf(file)
-		return extension != own && (isService(file) || path.Base(file) == "Dockerfile" || slices.Contains(compiled, extension) ||
+		return !name.IsMember && slices.Contains(native, extension) || extension != own && (isService(file) || path.Base(file) == "Dockerfile" || slices.Contains(compiled, extension) ||
 			slices.Contains(scripts, extension) || slices.Contains(templates, extension) || slices.Contains(settings, extension))
 	}
 	for _, word := range name.spellings() {
@@ -71,9 +72,24 @@ func Hazards(t *binder.Task, name Name, own string) (hazards []provider.Hazard) 
 		}
 	}
 	if !name.IsMember {
+		hazards = append(hazards, nativeMethods(t, name.Class)...)
 		for _, p := range t.Files(isService) {
 			if strings.HasPrefix(canonical(path.Base(p))+".", name.Class+".") {
 				hazards = append(hazards, provider.Hazard{Location: provider.Location{Path: p}, Doubt: provider.Reflection, Reason: "this file is named after the service"})
+			}
+		}
+	}
+	return hazards
+}
+
+// nativeMethods lists the functions that JNI finds by a class's name.
+func nativeMethods(t *binder.Task, class string) (hazards []provider.Hazard) {
+	prefix := "Java_" + strings.NewReplacer("_", "_1", ".", "_").Replace(class) + "_"
+	for _, p := range t.Files(func(file string) bool { return slices.Contains(native, extensionOf(file)) }) {
+		if file, err := t.Read(p); err == nil {
+			if at := bytes.Index(file.Bytes(), []byte(prefix)); at >= 0 {
+				location := provider.Location{Path: p, Span: provider.Span{Start: at, End: at + len(prefix)}}
+				hazards = append(hazards, provider.Hazard{Location: location, Doubt: provider.ImplicitProtocol, Reason: "JNI finds the native methods of " + class + " by this prefix"})
 			}
 		}
 	}
@@ -115,6 +131,10 @@ func (n Name) hazardsIn(t *binder.Task, name, word string) (hazards []provider.H
 		switch {
 		case slices.Contains(compiled, extension) && n.Private:
 			continue
+		case slices.Contains(native, extension):
+			if !bytes.HasSuffix(file.Bytes()[:hit.End], []byte(strings.ReplaceAll(n.Class, ".", "/"))) || !strings.Contains(n.Class, ".") {
+				continue
+			}
 		case slices.Contains(compiled, extension), slices.Contains(scripts, extension):
 		case slices.Contains(templates, extension) && n.IsMember && (extension != ".html" || inExpression(file.Bytes(), hit)):
 		case n.isConfigured(file, hit):
@@ -144,7 +164,8 @@ func (n Name) isConfigured(file *provider.File, word provider.Span) bool {
 	isValue := start > 0 && word.End < len(text) && bytes.ContainsAny(text[start-1:start], `"'>#:<`) && bytes.ContainsAny(text[word.End:word.End+1], `"'<.=-/`)
 	if !n.IsMember {
 		spelled := canonical(string(text[start:word.End]))
-		return spelled == n.Class || strings.HasSuffix(spelled, "."+n.Class) || isXML && isValue && start == word.Start
+		return spelled == n.Class || strings.HasSuffix(spelled, "."+n.Class) ||
+			isXML && isValue && (start == word.Start || spelled[0] == '.' && strings.HasSuffix(n.Class, spelled)) // Android's ".Main"
 	}
 	// Beans and mappers also name members of classes that they inherit from or only alias.
 	wires := isXML && (bytes.Contains(text, []byte("<bean")) || bytes.Contains(text, []byte("<mapper")) || bytes.Contains(text, []byte("fx:")))
