@@ -188,6 +188,12 @@ func (v *view) findNamed(ctx context.Context, selector string, wanted namePatter
 	if others := slices.DeleteFunc(slices.Clone(symbols), isNamesakeConstructor); len(others) > 0 {
 		symbols = others
 	}
+	// Likewise Job.size is the field, and Job.Job.size the constructor's parameter.
+	if members := slices.DeleteFunc(slices.Clone(symbols), func(s provider.Symbol) bool {
+		return s.Local && strings.HasSuffix("."+s.Container, "."+wanted.container+"."+wanted.container)
+	}); len(members) > 0 {
+		symbols = members
+	}
 	if symbols, err = v.onePerFamily(ctx, symbols); err != nil {
 		return target{}, err
 	}

@@ -20,7 +20,10 @@ type construction struct {
 // forwarded is what a library makes from arguments that it passes on in a way that is not described.
 var forwarded = &typ{}
 
-var makers = pp.Set("make_unique make_shared make_optional")
+var (
+	makers        = pp.Set("make_unique make_shared make_optional")
+	smartPointers = pp.Set("unique_ptr shared_ptr weak_ptr enable_shared_from_this")
+)
 
 // adaptConstructions changes the places that run the constructor, most of which do not spell its name.
 func (c *signatureChange) adaptConstructions() {
@@ -63,9 +66,10 @@ func (q query) isParameterType(class *decl) bool {
 				return false
 			}
 			n := wholeName(u.nodeAt(item))
+			around := lastName(n.Parent().Parent().Parent()).Text()
 			isTyped := isParameterNode(n.Parent()) && (!n.Parent().Field("declarator").Is("reference_declarator") || hasWord(n.Parent(), "const")) && !class.node.Contains(n) ||
 				n.Parent().Is("function_definition", "type_descriptor")
-			return n.FieldName() == "type" && isTyped && !strings.HasPrefix(n.Parent().Field("declarator").Text(), "*") && !makers[lastName(n.Parent().Parent().Parent()).Text()]
+			return n.FieldName() == "type" && isTyped && !strings.HasPrefix(n.Parent().Field("declarator").Text(), "*") && !makers[around] && !smartPointers[around]
 		})
 	})
 }

@@ -1,6 +1,9 @@
 package cpp
 
 import (
+	"strings"
+	"sync"
+
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
 )
 
@@ -35,6 +38,37 @@ var (
 	standardMembers = pp.Set(`append assign at back begin capacity clear compare contains copy count data emplace empty end erase find front get insert
 		length merge pop push release remove replace reserve reset resize reverse size sort splice str substr swap top unique value`)
 )
+
+// libraryHeaders gives the header of each common type of the standard libraries.
+var libraryHeaders = sync.OnceValue(func() map[string]string {
+	headers := map[string]string{}
+	for header, names := range map[string]string{
+		"memory": "unique_ptr shared_ptr weak_ptr", "functional": "function", "utility": "pair", "optional": "nullopt", "map": "multimap", "set": "multiset",
+		"string": "wstring", "cstddef": "size_t ptrdiff_t byte", "cstdint": sizedIntegers,
+		"stddef.h": "size_t ptrdiff_t", "stdint.h": sizedIntegers, "stdio.h": "FILE", "stdbool.h": "bool",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			if !strings.HasSuffix(header, ".h") {
+				name = "std::" + name
+			}
+			headers[name] = header
+		}
+	}
+	for name := range strings.FieldsSeq(`any array atomic bitset chrono deque filesystem initializer_list istream list map mutex optional ostream
+		queue set span stack string string_view thread tuple unordered_map unordered_set variant vector`) {
+		headers["std::"+name] = name
+	}
+	return headers
+})
+
+const sizedIntegers = "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t intptr_t uintptr_t"
+
+func headerOf(name string, isC bool) string {
+	if name == "bool" && !isC {
+		return ""
+	}
+	return libraryHeaders()[name]
+}
 
 func isLibraryName(name string) bool {
 	return libraryNames[name] || libraryMacros[name] || standardScalars[name]

@@ -156,7 +156,7 @@ func (m *symbolMove) serveUsers() error {
 			m.refuse(provider.Conflicting, "%s and %s would each need the other first", s.Path(), m.To)
 		} else if m.to == nil || !s.loadsBetween(m.to, -1, m.firstUse(s)) {
 			m.checkNewcomer(s)
-			m.include(s, []string{m.includeLine(s.Path(), m.To)})
+			m.patch.Splices = append(m.patch.Splices, s.including([]string{m.includeLine(s.Path(), m.To)})...)
 		}
 	}
 	return nil

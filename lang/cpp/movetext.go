@@ -50,16 +50,17 @@ func (s *source) afterIncludes() int {
 	return at
 }
 
-func (m *symbolMove) include(s *source, lines []string) {
+// including returns what adds #include lines to a file.
+func (s *source) including(lines []string) []provider.Splice {
 	at, text := s.afterIncludes(), strings.Join(lines, "")
 	if text == "" {
-		return
+		return nil
 	} else if !s.text().StartsLine(at) {
 		text = "\n" + text
 	} else if len(s.Edges) == 0 && !s.text().EndsLine(at) {
 		text += "\n"
 	}
-	m.patch.Splices = append(m.patch.Splices, s.text().Insert(at, text))
+	return []provider.Splice{s.text().Insert(at, text)}
 }
 
 // neededIncludes returns the lines for the headers that the pieces need. What comes from outside cannot be told, so all of that follows.
@@ -209,7 +210,7 @@ func (m *symbolMove) place(parts []provider.Part) {
 	default:
 		m.patch.Splices = append(m.patch.Splices, text.Append(1, parts...))
 	}
-	m.include(m.to, lines)
+	m.patch.Splices = append(m.patch.Splices, m.to.including(lines)...)
 }
 
 // checkBuild lists the build files that compile the old file, and may not link the new one with it.

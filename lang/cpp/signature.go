@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tenon-refactor/tenon/lang/cpp/internal/includes"
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	"github.com/tenon-refactor/tenon/lang/internal/signature"
@@ -49,6 +51,9 @@ func (a *analysis) ChangeSignature(ctx context.Context, request provider.Signatu
 		c.adaptConstructions()
 	default:
 		c.adaptUses(usage)
+	}
+	if c.patch.Objection == nil && c.Add != nil {
+		c.includeLibrary()
 	}
 	return c.patch, ctx.Err()
 }
@@ -269,6 +274,42 @@ func (c *signatureChange) addedTo(d *decl) string {
 		text += " = " + c.Add.Default
 	}
 	return text
+}
+
+var libraryName = regexp.MustCompile(`(std::)?\w+`)
+
+// includeLibrary gives the declarations the standard headers that the new parameter names, where nothing in sight does so yet.
+func (c *signatureChange) includeLibrary() {
+	var homes []*source
+	for _, d := range c.decls {
+		homes = union(homes, d.u.source)
+	}
+	for _, s := range homes {
+		if slices.ContainsFunc(homes, func(other *source) bool { return s.Loads(other.File) && !other.Loads(s.File) }) {
+			continue
+		}
+		var lines []string
+		for _, name := range libraryName.FindAllString(c.Add.Type+" "+c.Add.Default, -1) {
+			if header := headerOf(name, s.IsC()); header != "" && !loadsOutside(s, header) && !s.seesWord(strings.TrimPrefix(name, "std::")) {
+				lines = union(lines, "#include <"+header+">\n")
+			}
+		}
+		c.patch.Splices = append(c.patch.Splices, s.including(lines)...)
+	}
+}
+
+// seesWord reports whether a file, or one that it includes, has a word in its code or as a macro.
+func (s *source) seesWord(word string) bool {
+	return slices.ContainsFunc(s.Sees(), func(f *includes.File) bool {
+		code := f.Code()
+		for i, t := range code {
+			// A variable called set is no sign of std::set.
+			if t.Text == word && (libraryHeaders()["std::"+word] == "" || i > 0 && code[i-1].Text == "::" || i+1 < len(code) && code[i+1].Text == "<") {
+				return true
+			}
+		}
+		return f.Controls(word)
+	})
 }
 
 // comesFirst reports whether a declaration is the one of its function that has the defaults.
