@@ -1,6 +1,8 @@
 package csharp
 
 import (
+	"cmp"
+	"context"
 	"regexp"
 	"slices"
 
@@ -38,6 +40,47 @@ func (c construction) place() provider.Location {
 	return c.node.Location()
 }
 
+func isConstruction(n syntax.Node) bool {
+	return n.Is("object_creation_expression", "implicit_object_creation_expression", "attribute", "constructor_initializer", "primary_constructor_base_type") ||
+		n.Is("base_list") && argumentListOf(n).Exists()
+}
+
+// References implements [provider.Analysis]. For a whole file it adds the uses that do not spell
+// their name: a constructor that new(), this(...) or base(...) runs, and an attribute without its suffix.
+func (a *analysis) References(ctx context.Context, request provider.Query) ([]provider.Reference, error) {
+	references, err := a.Analysis.References(ctx, request)
+	if err != nil || request.Name != "" {
+		return references, err
+	}
+	root, err := a.RootOf(ctx, request.Path)
+	for n := range root.Walk(func(n syntax.Node) bool { return request.Span.IsZero() || request.Span.Overlaps(n.Span()) }) {
+		if at := (construction{node: n}); isConstruction(n) && !n.InError() && (request.Span.IsZero() || request.Span.Overlaps(at.place().Span)) {
+			references = append(references, a.query(ctx).unnamedUses(at)...)
+		}
+	}
+	slices.SortStableFunc(references, func(a, b provider.Reference) int { return a.Start - b.Start })
+	return references, cmp.Or(err, ctx.Err())
+}
+
+func (q query) unnamedUses(c construction) (uses []provider.Reference) {
+	span := c.place().Span
+	word := sourceOf(c.node).Text(span)
+	bind := func(d *binder.Decl) {
+		uses = append(uses, provider.Reference{Span: span, Name: word, Role: provider.Call, Binding: provider.Bound, Symbols: []provider.SymbolID{d.ID()}})
+	}
+	typ := q.constructedBy(c.node)
+	if typ.Form != binder.Instance || !isOurs(typ.Decl) || typ.Decl.Name == word && c.node.Is("object_creation_expression", "attribute") {
+		return nil
+	}
+	if choices := q.callAt(c.node).choices; len(choices) == 1 && choices[0].decl.Space == constructorSpace && !q.Exhausted() {
+		bind(choices[0].decl)
+	}
+	if c.node.Is("attribute") && typ.Decl.Name == word+attributeSuffix && !q.Exhausted() {
+		bind(typ.Decl)
+	}
+	return uses
+}
+
 // constructionsOf finds all that may run a constructor, which is declared by node.
 func (q query) constructionsOf(node syntax.Node, typ *binder.Decl) (found []construction) {
 	consider := func(n syntax.Node) {
@@ -56,8 +99,7 @@ func (q query) constructionsOf(node syntax.Node, typ *binder.Decl) (found []cons
 	}
 	for _, root := range q.mayConstruct(typ) {
 		for n := range root.Walk(nil) {
-			if n.Is("object_creation_expression", "implicit_object_creation_expression", "attribute", "constructor_initializer", "primary_constructor_base_type") ||
-				n.Is("base_list") && argumentListOf(n).Exists() {
+			if isConstruction(n) {
 				consider(n)
 			}
 		}

@@ -2,6 +2,7 @@ package csharp
 
 import (
 	"context"
+	"path"
 	"slices"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
@@ -74,6 +75,15 @@ func (a *analysis) Remove(ctx context.Context, request provider.RemoveQuery) (*p
 	patch := &provider.Patch{}
 	var lists []syntax.Node
 	for _, d := range decls {
+		if file := d.Node.Path(); a.query(ctx).leavesNothing(d.Node.Root(), decls) {
+			if !slices.Contains(patch.Deletes, file) {
+				patch.Deletes = append(patch.Deletes, file)
+			}
+			continue
+		}
+		if d.Space == constructorSpace && !slices.Contains(decls, declOf(d.Scope)) {
+			patch.Hazards = append(patch.Hazards, hazardAt(d, provider.ImplicitProtocol, "a container, a serialiser or a new() constraint may run it, and its type may not do without it"))
+		}
 		switch parent := d.Node.Parent(); {
 		case !hasText(d):
 			patch.Objection = &provider.Objection{Kind: provider.WrongTarget, Reason: d.Name + " has no text of its own to remove"}
@@ -94,6 +104,27 @@ func (a *analysis) Remove(ctx context.Context, request provider.RemoveQuery) (*p
 		}
 	}
 	return patch, nil
+}
+
+// leavesNothing reports whether a file can go with some declarations: it has only usings
+// besides, no project file lists it, and its namespaces are declared elsewhere too.
+func (q query) leavesNothing(root syntax.Node, gone []*binder.Decl) bool {
+	for n := range root.Walk(func(n syntax.Node) bool { return !isTypeDeclaration(n) }) {
+		switch {
+		case isTypeDeclaration(n) && !slices.Contains(gone, declOf(n)), n.Is("global_statement", "global_attribute"), n.Is("using_directive") && n.HasToken("global"), isHidden(n), n.IsError():
+			return false
+		case isNamespace(n):
+			namespace := qualify(namespaceOf(n), dotted(n.Field("name")))
+			if !slices.ContainsFunc(q.mayDeclareNamespace(namespace), func(name string) bool {
+				isKept := !slices.ContainsFunc(gone, func(d *binder.Decl) bool { return d.Node.Path() == name })
+				return isKept && q.projectOf(name) == q.projectOf(root.Path()) && slices.ContainsFunc(namespaceDecls(q.Syntax(name), namespace), func(d *binder.Decl) bool { return conditionsAt(d.Node) == nil })
+			}) {
+				return false
+			}
+		}
+	}
+	listing, err := q.Search(q.Context(), path.Base(root.Path()), isBuildFile)
+	return err == nil && len(listing) == 0
 }
 
 func removeDeclarators(declaration syntax.Node, decls []*binder.Decl) []provider.Splice {

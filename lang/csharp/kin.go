@@ -223,8 +223,6 @@ func (r *rules) Kin(t *binder.Task, members []*binder.Decl) (kin binder.Kin) {
 		switch {
 		case outside != "":
 			kin.Fixed = "it must keep the name of " + outside
-		case d.Space == constructorSpace:
-			kin.Fixed = "a constructor has the name of its type; rename that"
 		case d.Name == "Main" && d.Kind == provider.Method && isStatic(d):
 			kin.Fixed = "a program starts at Main"
 		case d.Space == namespaceSpace && standard().namespaces[fullName(d)]:

@@ -36,6 +36,8 @@ func (a *analysis) MoveFiles(ctx context.Context, request provider.MoveFilesQuer
 			patch.Hazards = append(patch.Hazards, fileHazard(move.From, "it would no longer be compiled"))
 		case isSource(move.From) && !movesAlong && home != q.projectOf(move.To):
 			patch.Hazards = append(patch.Hazards, fileHazard(move.From, "it moves to another project, which has other references and its own internals"))
+		case isSource(move.From) && !movesAlong:
+			q.keepCompiled(patch, move, false)
 		}
 	}
 	word := path.Base(request.Request.From)
@@ -43,27 +45,24 @@ func (a *analysis) MoveFiles(ctx context.Context, request provider.MoveFilesQuer
 	for _, name := range paths {
 		if file, err := q.Read(name); err == nil {
 			for _, hit := range file.Find(word) {
+				if slices.ContainsFunc(patch.Splices, func(s provider.Splice) bool { return s.Path == name && s.Contains(hit) }) || q.namesOtherFile(file, hit, request.Request.From) {
+					continue
+				}
 				patch.Hazards = append(patch.Hazards, provider.Hazard{
 					Location: provider.Location{Path: name, Span: hit}, Doubt: provider.EmbeddedSource, Reason: "this may name " + request.Request.From + " by its old path",
 				})
 			}
 		}
 	}
-	if slices.ContainsFunc(request.Moves, func(m provider.Move) bool { return isSource(m.From) }) {
-		patch.Hazards = append(patch.Hazards, q.listedSources(request.Moves[0].To)...)
-	}
 	return patch, err
 }
 
-// listedSources finds the project files that list their sources, and so may not take in a new path.
-func (q query) listedSources(name string) (hazards []provider.Hazard) {
-	home := q.projectOf(name)
-	for _, projectFile := range q.Files(isProjectFile) {
-		if home != nil && path.Dir(projectFile) == home.dir && slices.ContainsFunc(q.settingsOf(projectFile), func(e element) bool { return e.name == "Compile" && e.attributes["Update"] == "" }) {
-			hazards = append(hazards, fileHazard(projectFile, "this project chooses its sources, and may not compile "+name))
-		}
-	}
-	return hazards
+// namesOtherFile reports whether a hit in a project file is within the plain path of another source that stays.
+func (q query) namesOtherFile(file *provider.File, hit provider.Span, moved string) bool {
+	return slices.ContainsFunc(elementsOf(file), func(e element) bool {
+		listed := path.Join(path.Dir(file.Path()), slashed(e.attributes["Include"]))
+		return e.name == "Compile" && e.span.Contains(hit) && len(e.attributes) == 1 && q.IsFile(listed) && listed != moved && !strings.HasPrefix(listed, moved+"/")
+	})
 }
 
 // MoveSymbols implements [provider.SymbolMover]. A type keeps its namespace, so its users stay as they are.
@@ -93,10 +92,10 @@ func (a *analysis) MoveSymbols(ctx context.Context, request provider.MoveSymbols
 	if strings.Contains(holder.Root().Text(), "#define") || strings.Contains(holder.Root().Text(), "extern alias") {
 		patch.Hazards = append(patch.Hazards, fileHazard(holder.Path(), "its #define and extern alias lines do not follow"))
 	}
+	q.keepCompiled(patch, provider.Move{From: holder.Path(), To: request.To}, true)
 	if q.IsFile(request.To) {
 		return q.moveInto(patch, moved, q.Syntax(request.To)), nil
 	}
-	patch.Hazards = append(patch.Hazards, q.listedSources(request.To)...)
 	patch.Splices = append(patch.Splices, provider.Splice{Location: provider.Location{Path: request.To}, Parts: q.framed(holder, moved, copiesOf(moved))})
 	return patch, nil
 }

@@ -25,7 +25,9 @@ type project struct {
 type element struct {
 	name, text string
 	attributes map[string]string
-	span       provider.Span
+	// path is its file, and span its opening tag.
+	path string
+	span provider.Span
 }
 
 func elementsOf(file *provider.File) (elements []element) {
@@ -40,7 +42,7 @@ func elementsOf(file *provider.File) (elements []element) {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			e := element{name: token.Name.Local, attributes: map[string]string{}, span: provider.Span{Start: start, End: int(decoder.InputOffset())}}
+			e := element{name: token.Name.Local, attributes: map[string]string{}, path: file.Path(), span: provider.Span{Start: start, End: int(decoder.InputOffset())}}
 			for _, a := range token.Attr {
 				e.attributes[a.Name.Local] = a.Value
 			}

@@ -48,6 +48,8 @@ func (a *analysis) Rename(ctx context.Context, request provider.RenameQuery) (*p
 	switch {
 	case isType && hasWord("var dynamic record file required scoped extension partial async nint nuint", request.NewName):
 		renaming.Invalid = "a type cannot be called " + request.NewName
+	case d.Space == constructorSpace:
+		renaming.Invalid = "a constructor has the name of its type; rename that"
 	case d.Space == namespaceSpace:
 		q.renameNamespace(renaming, d, request.NewName)
 	case isType:

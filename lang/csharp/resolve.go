@@ -68,7 +68,7 @@ func (q query) resolveDeclaration(site binder.Site, d *binder.Decl) []binder.Use
 	use := site.Binds(provider.Declaration, binder.Merge([]*binder.Decl{d}, tied)...)
 	use.External = outside
 	if d.Space == constructorSpace {
-		return []binder.Use{use, q.use(site, provider.Read, q.ownType(d.Ident))}
+		return []binder.Use{use, q.use(site, provider.Mention, q.ownType(d.Ident))}
 	}
 	return []binder.Use{use}
 }

@@ -17,7 +17,8 @@ func (r *resigning) changeConstructor(d *binder.Decl) {
 	if isTypeDeclaration(d.Node) {
 		owner = r.partsOf(d)[0]
 	}
-	r.checkRivals(d, owner)
+	constructions := r.constructionsOf(d.Node, owner)
+	r.checkRivals(d, owner, constructions)
 	r.Hazards = append(r.Hazards, r.foreignHazards([]*binder.Decl{owner})...)
 	needsValue := r.change.Add != nil && r.change.Add.Default == ""
 	if needsValue && formsOf(candidate{node: d.Node}, nil) != nil && (accessOf(d) == public || isTypeDeclaration(d.Node)) {
@@ -32,7 +33,7 @@ func (r *resigning) changeConstructor(d *binder.Decl) {
 			}
 		}
 	}
-	for _, c := range r.constructionsOf(d.Node, owner) {
+	for _, c := range constructions {
 		switch {
 		case c.chosen != nil:
 			r.changeCall(c.node, c.chosen, c.place())
@@ -57,7 +58,7 @@ func (r *resigning) namesConstructor(site binder.Site, d *binder.Decl) bool {
 
 // checkRivals doubts the constructions that do not name the constructor, and so are not
 // proven again, where the choice between it and another may turn out differently.
-func (r *resigning) checkRivals(d, owner *binder.Decl) {
+func (r *resigning) checkRivals(d, owner *binder.Decl, constructions []construction) {
 	plan, own, _ := r.planFor(d.Node)
 	if plan == nil {
 		return
@@ -74,7 +75,7 @@ func (r *resigning) checkRivals(d, owner *binder.Decl) {
 		if rival.node == d.Node || !r.fork().mayOverlap(changed, parametersOf(rival.node)) {
 			continue
 		}
-		for _, c := range slices.Concat(r.constructionsOf(d.Node, owner), r.constructionsOf(rival.node, owner)) {
+		for _, c := range slices.Concat(constructions, r.constructionsOf(rival.node, owner)) {
 			if isProvenAgain := c.node.Is("object_creation_expression") && nameOf(c.node.Field("type")) == owner.Name && d.Node != owner.Node && rival.node != owner.Node; !isProvenAgain {
 				r.doubt(c.place(), provider.Unproven, "this may come to call another constructor")
 			}

@@ -169,7 +169,8 @@ func checkBindings(surveys []survey) error {
 	for _, s := range surveys {
 		for _, r := range s.references {
 			for _, id := range r.Symbols {
-				constructs := r.Role == provider.Call && declared[id].Constructs
+				// A call may run a constructor, or leave out the end of a name, as that of an attribute's class.
+				constructs := r.Role == provider.Call && (declared[id].Constructs || strings.HasPrefix(declared[id].Name, r.Name))
 				if r.Binding == provider.Bound && id.Offset != provider.WholeFile && declared[id].Name != r.Name && !constructs {
 					line, column := s.file.Position(r.Start)
 					return fmt.Errorf("%s:%d:%d: %s binds to %+v, which Symbols does not list under that name", s.file.Path(), line, column, r.Name, id)
