@@ -162,7 +162,21 @@ func (q query) serialised(d *binder.Decl) (hazards []provider.Hazard) {
 			}
 		}
 	}
-	return append(hazards, q.propertyStrings(d)...)
+	return slices.Concat(hazards, q.endpointsWith(declOf(class)), q.propertyStrings(d))
+}
+
+// endpointsWith lists the handlers of requests that take or give a class, whose properties are then keys on the wire.
+func (q query) endpointsWith(class *binder.Decl) (hazards []provider.Hazard) {
+	files := filtered(q.filesHolding(class.Name, isSource), func(f *provider.File) bool { return slices.ContainsFunc(jvm.Endpoints, f.Holds) })
+	for _, root := range q.SyntaxOfAll(mapped(files, (*provider.File).Path)) {
+		for site := range q.Sites(root, class.Name) {
+			method := site.Node.Enclosing("method_declaration")
+			if site.IsName && annotationOf(method, jvm.Endpoints...).Exists() && !method.Field("body").Contains(site.Node) && class.Same(q.fork().typeFrom(wholeName(site.Node)).Decl) {
+				hazards = append(hazards, hazardAt(site.Node, provider.Serialized, "the properties of %s are keys in this endpoint's requests or answers", class.Name))
+			}
+		}
+	}
+	return hazards
 }
 
 // propertyStrings lists the strings that may name an accessor by its property.

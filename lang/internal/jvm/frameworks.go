@@ -14,6 +14,8 @@ var (
 	MappedByName = regexp.MustCompile(`^(Json|Xml|Bson|Jackson)|^(Entity|Embeddable|MappedSuperclass|Document|ConfigurationProperties|Expose|Serializable|SerializedName|Column|Id)$`)
 	// NamedAfterIt are the annotations that take their declaration's name unless they are given one.
 	NamedAfterIt = strings.Fields("PathVariable RequestParam RequestHeader RequestPart CookieValue MatrixVariable Bean FXML MethodSource FieldSource DataProvider Resource Parameter")
+	// Endpoints mark the methods whose parameters and results travel as JSON or XML.
+	Endpoints = strings.Fields("RequestMapping GetMapping PostMapping PutMapping PatchMapping DeleteMapping GET POST PUT PATCH DELETE")
 	// Serialisers are the methods that map the properties of what they are given.
 	Serialisers = strings.Fields("fromJson toJson toJsonTree readValue writeValue writeValueAsString writeValueAsBytes convertValue valueToTree treeToValue getBeanInfo")
 	// ProseAnnotations hold no names in their strings, or fix a name that stays as it is.
