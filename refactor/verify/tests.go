@@ -26,8 +26,23 @@ func (v *verification) languages() []provider.Provider {
 func (s *state) suites(ctx context.Context, p provider.Provider, command string) ([]provider.Suite, error) {
 	if tester, ok := s.analyses[p.Name()].(provider.Tester); ok {
 		return tester.Suites(ctx, command)
+	} else if command != "" {
+		return []provider.Suite{plainSuite{command, p.Name()}}, nil
 	}
 	return nil, nil
+}
+
+// A plainSuite is the user's command, for a language that knows no runner. It can fail, but proves nothing.
+type plainSuite struct{ command, language string }
+
+func (s plainSuite) Describe() provider.SuiteInfo { return provider.SuiteInfo{Name: s.command} }
+
+func (s plainSuite) Run(ctx context.Context, bench provider.Bench) (*provider.TestRun, error) {
+	exit, err := bench.Exec(ctx, provider.Command{Args: []string{"sh", "-c", s.command}})
+	if err != nil {
+		return nil, err
+	}
+	return &provider.TestRun{Exit: *exit, Unseen: true, Coverage: provider.Coverage{Fault: "nothing measures it for " + s.language}}, nil
 }
 
 // checkTests runs each suite once. Only one that fails is run again, to find who is to blame.
@@ -40,7 +55,7 @@ func (v *verification) checkTests(ctx context.Context) (blocking string, err err
 			return "", err
 		}
 		if suites == nil {
-			undecided = append(undecided, "no test runner detected for "+p.Name())
+			undecided = append(undecided, "no test runner detected for "+p.Name()+"; give a test command")
 		}
 		for _, suite := range suites {
 			run, err := v.run(ctx, suite, v.after, v.measured(p))

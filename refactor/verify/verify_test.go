@@ -96,6 +96,21 @@ func TestTwoLanguagesInOneChange(t *testing.T) {
 }
 
 // 9 and 34: a test that fails once, wherever it keeps its count, is flaky.
+func TestALanguageWithNoRunnerHasTheGatesAndACommand(t *testing.T) {
+	need(t, "javac -version")
+	const run = "javac *.java && java Main"
+	runScenarios(t, tree{
+		"Sum.java":  "class Sum { static int of(int a, int b) { return a + b; } }\n",
+		"Main.java": "class Main { public static void main(String[] args) { System.exit(Sum.of(1, 2) - 3); } }\n",
+	}, nil, []scenario{
+		{name: "syntax", change: edits("a + b; => a + ;"), verdict: verify.Unsafe, says: "syntax error"},
+		{name: "lost name", change: edits("int of => int add"), verdict: verify.Unsafe, says: "Main.java:1 uses of"},
+		{name: "no command", change: edits("a + b => a - b"), verdict: verify.Unproven, says: "give a test command"},
+		{name: "failing", change: edits("a + b => a - b"), command: run, verdict: verify.Unsafe, says: "fails with the change"},
+		{name: "passing", change: edits("a + b => b + a"), command: run, verdict: verify.Unproven, says: "nothing measures it for java"},
+	})
+}
+
 func TestFlakyTest(t *testing.T) {
 	p := pythonProject(t)
 	marker := strconv.Quote(filepath.Join(t.TempDir(), "ran"))
