@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -230,14 +231,20 @@ func (v *view) symbolsMatching(ctx context.Context, wanted namePattern) ([]provi
 			queries = append(queries, found...)
 		}
 	}
-	return gatherFiles(ctx, "looking for "+wanted.name, queries, func(query provider.Query) ([]provider.Symbol, error) {
+	var unread atomic.Pointer[error]
+	found, err := gatherFiles(ctx, "looking for "+wanted.name, queries, func(query provider.Query) ([]provider.Symbol, error) {
 		symbols, err := v.analysis(v.languageOf(query.Path)).Symbols(ctx, query)
 		if err != nil && wanted.path != "" {
 			return nil, refuse(StatusUnreadable, "%v", err)
+		} else if err != nil {
+			unread.Store(&err) // a plan would list the file
 		}
-		// The plan lists any other file that cannot be read.
 		return slices.DeleteFunc(symbols, func(s provider.Symbol) bool { return !v.Listed(s.ID.Path) || !v.matches(wanted, s) }), nil
 	})
+	if cause := unread.Load(); err == nil && len(found) == 0 && cause != nil {
+		return nil, refuse(StatusNotFound, "no file that could be read declares %s: %v", wanted.name, *cause)
+	}
+	return found, err
 }
 
 func (v *view) matches(wanted namePattern, s provider.Symbol) bool {

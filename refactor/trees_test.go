@@ -123,6 +123,7 @@ func TestFilesThatCannotBeAnalysedAreListed(t *testing.T) {
 		t.Error("a file without the name is listed")
 	}
 	wantIn(t, refused(t, second(p.try("wide.py:1:1", "x")), refactor.StatusUnreadable).Reason, "UTF-16")
+	wantIn(t, refused(t, second(newProject(t, tree{"wide.py": "\xff\xfex\x00"}).try("x", "y")), refactor.StatusNotFound).Reason, "UTF-16")
 }
 
 func TestBareCREndsALine(t *testing.T) {
