@@ -1,0 +1,147 @@
+// Package kotlin is Tenon's provider for Kotlin. Importing it registers it.
+//
+// It needs no compiler and reads no jar. Names are bound against the repository's
+// sources and a description of the standard library; any other type is foreign.
+package kotlin
+
+import (
+	_ "embed" // for the standard library's description
+	"path"
+	"slices"
+	"strings"
+
+	grammar "github.com/tree-sitter-grammars/tree-sitter-kotlin/bindings/go"
+
+	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/provider"
+)
+
+func init() { provider.Register(New()) }
+
+// New returns the provider for .kt files.
+func New() provider.Provider { return language{} }
+
+type language struct{}
+
+func (language) Name() string { return "kotlin" }
+
+func (language) Owns(name string) bool { return isSource(name) }
+
+func isSource(name string) bool { return path.Ext(name) == ".kt" }
+
+func (language) Analyze(snapshot *provider.Snapshot) provider.Analysis {
+	r := &rules{}
+	return &analysis{Analysis: binder.NewAnalysis(snapshot, r), rules: r}
+}
+
+type analysis struct {
+	*binder.Analysis
+	rules *rules
+}
+
+var kotlinGrammar = &syntax.Grammar{Language: grammar.Language, Respell: respell, CREndsLine: true}
+
+//go:embed standard.txt
+var standardText []byte
+
+var standardFile = provider.NewFile("<kotlin>/standard.kt", standardText)
+
+type (
+	node = syntax.Node
+	decl = binder.Decl
+	typ  = binder.Type
+)
+
+// rules holds what has been worked out about one snapshot.
+type rules struct {
+	language
+
+	packages   binder.Memo[string, []*provider.File]
+	topLevels  binder.Memo[[2]string, []*decl]
+	javaFiles  binder.Memo[struct{}, map[string][]string]
+	imported   binder.Memo[nameIn, []tier]
+	supers     binder.Memo[node, []*typ]
+	written    binder.Memo[node, *typ]
+	types      binder.Memo[node, *typ]
+	declTypes  binder.Memo[node, *typ]
+	targets    binder.Memo[node, *typ]
+	meanings   binder.Memo[node, meaning]
+	overridden binder.Memo[node, []*decl]
+	heirs      binder.Memo[node, []*decl]
+}
+
+// A nameIn is a name in a file.
+type nameIn struct {
+	root node
+	name string
+}
+
+// A query is the rules at work on one task.
+type query struct {
+	*binder.Task
+	*rules
+}
+
+// fork returns a query with a budget of its own.
+func (q query) fork() query { return query{q.Fork(), q.rules} }
+
+func (*rules) Grammar(name string) *syntax.Grammar {
+	if isSource(name) {
+		return kotlinGrammar
+	}
+	return nil
+}
+
+func (*rules) NameOf(n node) string {
+	if n.Is("identifier") && !keywords[n.Text()] && !strings.HasPrefix(n.Text(), "`") {
+		return n.Text()
+	}
+	return ""
+}
+
+func (*rules) Describe(_ *binder.Task, d *decl) provider.Symbol {
+	return provider.Symbol{
+		Container:     containerOf(d),
+		Extent:        d.Node.Span(),
+		Exported:      !isLocal(d) && !has(d.Node, "private") && d.Kind != provider.Alias,
+		Local:         isLocal(d),
+		HoldsFunction: d.Node.Is("property_declaration") && valueOf(d.Node).Is("lambda_literal", "anonymous_function"),
+	}
+}
+
+func containerOf(d *decl) string {
+	var names []string
+	for outer := range d.Node.Ancestors() {
+		if name := outer.Field("name"); name.Exists() {
+			names = append(names, nameOf(name))
+		}
+	}
+	slices.Reverse(names)
+	return strings.Join(names, ".")
+}
+
+func isOurs(d *decl) bool { return d != nil && d.Node.File() != standardFile }
+
+func first[T any](items []T) (item T) {
+	if len(items) > 0 {
+		return items[0]
+	}
+	return item
+}
+
+func filtered[T any](items []T, keep func(T) bool) (kept []T) {
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func mapped[T, U any](items []T, f func(T) U) (results []U) {
+	for _, item := range items {
+		results = append(results, f(item))
+	}
+	return results
+}
