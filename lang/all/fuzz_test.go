@@ -19,6 +19,7 @@ func FuzzComponent(f *testing.F)  { fuzzProvider(f, "typescript", "App.vue", "Ap
 func FuzzPython(f *testing.F)     { fuzzProvider(f, "python", "main.py") }
 func FuzzJava(f *testing.F)       { fuzzProvider(f, "java", "Main.java") }
 func FuzzCSharp(f *testing.F)     { fuzzProvider(f, "csharp", "Main.cs") }
+func FuzzKotlin(f *testing.F)     { fuzzProvider(f, "kotlin", "Main.kt") }
 func FuzzRust(f *testing.F)       { fuzzProvider(f, "rust", "src/main.rs") }
 func FuzzCpp(f *testing.F)        { fuzzProvider(f, "cpp", "main.cpp", "main.c") }
 func FuzzGo(f *testing.F)         { fuzzProvider(f, "golang", "main.go") }

@@ -37,7 +37,8 @@ var (
 	csharpPlants = []plant{
 		{`(?m)^using [\w.]+;\r?\n`, "${0}using NAME = System.Text.StringBuilder;\n"},
 	}
-	cppPlants = []plant{
+	kotlinPlants = []plant{{`(?m)^import .*\n`, "${0}import java.util.BitSet as NAME\n"}}
+	cppPlants    = []plant{
 		{`(?m)^#\s*include [<"].*\n`, "${0}using std::NAME;\n"},
 	}
 	goPlants = []plant{

@@ -151,6 +151,7 @@ var dialects = map[string]dialect{
 	"python":     {"", "def %s():\n    return 1", pythonPlants},
 	"java":       {"int", "class %s {\n}", javaPlants},
 	"csharp":     {"int", "class %s\n{\n}", csharpPlants},
+	"kotlin":     {"Int", "private fun %s(): Int {\n    return 1\n}", kotlinPlants},
 	"rust":       {"u8", "#[allow(dead_code)]\nfn %s() -> u8 {\n    1\n}", rustPlants},
 	"cpp":        {"int", "static int %s(void) {\n  return 1;\n}", cppPlants},
 	"go":         {"int", "func %s() int {\n\treturn 1\n}", goPlants},

@@ -1,11 +1,13 @@
 // Package kotlin is Tenon's provider for Kotlin. Importing it registers it.
 //
 // It needs no compiler and reads no jar. Names are bound against the repository's
-// sources and a description of the standard library; any other type is foreign.
+// Kotlin and Java sources and the signatures of the standard libraries; any other
+// type is foreign. It never edits a Java file, and lists the uses there.
 package kotlin
 
 import (
-	_ "embed" // for the standard library's description
+	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -42,11 +44,6 @@ type analysis struct {
 
 var kotlinGrammar = &syntax.Grammar{Language: grammar.Language, Respell: respell, CREndsLine: true}
 
-//go:embed standard.txt
-var standardText []byte
-
-var standardFile = provider.NewFile("<kotlin>/standard.kt", standardText)
-
 type (
 	node = syntax.Node
 	decl = binder.Decl
@@ -62,12 +59,13 @@ type rules struct {
 	javaFiles  binder.Memo[struct{}, map[string][]string]
 	imported   binder.Memo[nameIn, []tier]
 	supers     binder.Memo[node, []*typ]
+	lineages   binder.Memo[node, []*typ]
 	written    binder.Memo[node, *typ]
 	types      binder.Memo[node, *typ]
 	declTypes  binder.Memo[node, *typ]
-	targets    binder.Memo[node, *typ]
+	shapes     binder.Memo[node, shape]
 	meanings   binder.Memo[node, meaning]
-	overridden binder.Memo[node, []*decl]
+	signatures binder.Memo[node, *callee]
 	heirs      binder.Memo[node, []*decl]
 }
 
@@ -94,10 +92,31 @@ func (*rules) Grammar(name string) *syntax.Grammar {
 }
 
 func (*rules) NameOf(n node) string {
-	if n.Is("identifier") && !keywords[n.Text()] && !strings.HasPrefix(n.Text(), "`") {
+	if n.Is("identifier") && !keywords[n.Text()] && !strings.HasPrefix(n.Text(), "`") || constructorAt(n) != nil {
 		return n.Text()
 	}
 	return ""
+}
+
+// Symbols implements [provider.Analysis]. Syntax alone tells a declaration, so it resolves nothing.
+func (a *analysis) Symbols(ctx context.Context, request provider.Query) (symbols []provider.Symbol, err error) {
+	root, err := a.RootOf(ctx, request.Path)
+	within := func(n node) bool { return request.Span.IsZero() || request.Span.Overlaps(n.Span()) }
+	for n := range root.Walk(within) {
+		if !n.Is("identifier", "constructor") || !within(n) || request.Name != "" && request.Name != nameOf(n) {
+			continue
+		}
+		if d := cmp.Or(constructorAt(n), declaredAt(n)); d != nil {
+			symbols = append(symbols, a.symbolOf(d))
+		}
+	}
+	return symbols, cmp.Or(err, ctx.Err())
+}
+
+func (a *analysis) symbolOf(d *decl) provider.Symbol {
+	symbol := a.rules.Describe(nil, d)
+	symbol.ID, symbol.Name, symbol.Kind = d.ID(), d.Name, d.Kind
+	return symbol
 }
 
 func (*rules) Describe(_ *binder.Task, d *decl) provider.Symbol {
@@ -106,6 +125,7 @@ func (*rules) Describe(_ *binder.Task, d *decl) provider.Symbol {
 		Extent:        d.Node.Span(),
 		Exported:      !isLocal(d) && !has(d.Node, "private") && d.Kind != provider.Alias,
 		Local:         isLocal(d),
+		Constructs:    d.Node.Is("secondary_constructor"),
 		HoldsFunction: d.Node.Is("property_declaration") && valueOf(d.Node).Is("lambda_literal", "anonymous_function"),
 	}
 }
@@ -120,8 +140,6 @@ func containerOf(d *decl) string {
 	slices.Reverse(names)
 	return strings.Join(names, ".")
 }
-
-func isOurs(d *decl) bool { return d != nil && d.Node.File() != standardFile }
 
 func first[T any](items []T) (item T) {
 	if len(items) > 0 {

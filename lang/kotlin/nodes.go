@@ -3,7 +3,12 @@ package kotlin
 import (
 	"slices"
 	"strings"
+
+	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 )
+
+// operandWords are the keywords that the grammar reads as names.
+var operandWords = wordSet("null true false break continue")
 
 var typeKinds = []string{"user_type", "nullable_type", "function_type", "non_nullable_type", "parenthesized_type"}
 
@@ -199,6 +204,8 @@ type argument struct {
 	// name is that of a named argument.
 	name             string
 	spread, trailing bool
+	// typ stands for a value that has no syntax.
+	typ *typ
 }
 
 func argumentsIn(list node) (arguments []argument) {
@@ -276,6 +283,24 @@ func callAround(value node) node {
 		return parent
 	}
 	return node{}
+}
+
+var misreadings syntax.Note[[]node]
+
+// isMisread reports whether a node is in an expression for which the grammar took a keyword as a name.
+func isMisread(at node) bool {
+	root := at.Root()
+	return slices.ContainsFunc(misreadings.Of(root, func() (found []node) {
+		for n := range root.Walk(nil) {
+			if text := n.Text(); keywords[text] && n.Is("identifier") && !operandWords[text] && !n.PreviousPart().Is("::") {
+				for n.Parent().Parent().Exists() && !n.Parent().Is("block", "lambda_literal", "class_body") {
+					n = n.Parent()
+				}
+				found = append(found, n, n.Next())
+			}
+		}
+		return found
+	}), func(n node) bool { return n.Contains(at) })
 }
 
 // statementsOf returns those of a block or a lambda.

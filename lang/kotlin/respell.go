@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 )
 
 // The grammar misreads much valid Kotlin without reporting an error: !a.b() as (!a).b(),
@@ -34,20 +36,15 @@ func isNameRune(r rune, isFirst bool) bool {
 	return r == '_' || unicode.IsLetter(r) || !isFirst && unicode.IsDigit(r)
 }
 
-type insertion struct {
-	at   int
-	text string
-}
-
 type respeller struct {
 	text   []byte
 	tokens []token
 	// partner holds for a bracket or a quote the position of the other one, and outer for every token that of the bracket around it.
 	partner, outer []int
-	insertions     []insertion
+	insertions     []syntax.Respelling
 }
 
-func respell(source []byte) (text []byte, added []int) {
+func respell(source []byte) ([]byte, []syntax.Respelling) {
 	r := &respeller{text: bytes.Clone(source)}
 	if bytes.HasPrefix(source, []byte("\uFEFF")) {
 		copy(r.text, "   ")
@@ -64,15 +61,7 @@ func respell(source []byte) (text []byte, added []int) {
 		r.respellToken(i)
 	}
 	r.insert(len(source), "\n")
-	slices.SortStableFunc(r.insertions, func(a, b insertion) int { return a.at - b.at })
-	done := 0
-	for _, in := range r.insertions {
-		text, done = append(text, r.text[done:in.at]...), in.at
-		for _, c := range []byte(in.text) {
-			added, text = append(added, len(text)), append(text, c)
-		}
-	}
-	return text, added
+	return r.text, r.insertions
 }
 
 func (r *respeller) at(i int) token {
@@ -101,7 +90,9 @@ func (r *respeller) replace(t token, text string) {
 	copy(r.text[t.Start:t.End], text)
 }
 
-func (r *respeller) insert(at int, text string) { r.insertions = append(r.insertions, insertion{at, text}) }
+func (r *respeller) insert(at int, text string) {
+	r.insertions = append(r.insertions, syntax.Respelling{Offset: at, Text: text, IsGlue: true})
+}
 
 // enclose puts brackets around the tokens from first up to end. Later ones go inside earlier ones.
 func (r *respeller) enclose(first, end int, open, shut string) {
@@ -125,6 +116,9 @@ func (r *respeller) pair() {
 }
 
 func (r *respeller) respellToken(i int) {
+	if r.at(i).opensLine {
+		r.respellLineStart(i)
+	}
 	switch t := r.tokens[i]; t.kind {
 	case textToken:
 		r.fill(t.Start, t.End, 'x')
@@ -153,6 +147,15 @@ func (r *respeller) respellToken(i int) {
 	}
 }
 
+// respellLineStart corrects where the grammar ends a statement: not before an accessor's modifiers, but before a sign.
+func (r *respeller) respellLineStart(i int) {
+	if next := r.modifiersEnd(i); next > i && r.isAccessor(next) {
+		r.joinLine(i)
+	} else if r.is(i, "+", "-", "::", "[") && r.is(r.outer[i], "{") && r.endsOperand(i-1) {
+		r.insert(r.at(i-1).End, ";")
+	}
+}
+
 func (r *respeller) respellWord(i int) {
 	switch t := r.tokens[i]; {
 	case t.text == "if" && r.isGuard(i):
@@ -161,6 +164,8 @@ func (r *respeller) respellWord(i int) {
 		r.separateBody(i)
 	case t.text == "suspend" && r.isKeyword(i):
 		r.replace(t, "")
+	case (t.text == "for" || t.text == "while") && r.is(i+1, "(") && (r.is(i-1, "else") || r.is(i-1, ")") && r.is(r.partner[i-1]-1, "if")):
+		r.enclose(i, r.loopEnd(i), "{", "\n}") // the grammar's branches are no loops
 	case t.text == "class" && !r.is(i-1, "::"):
 		r.joinConstructor(i + 2)
 	case keywords[t.text], r.isKeyword(i):
@@ -188,20 +193,37 @@ func (r *respeller) joinLine(i int) {
 	}
 }
 
+// loopEnd returns the position after a loop's block, or else after the line of its body.
+func (r *respeller) loopEnd(loop int) int {
+	end := r.partner[loop+1] + 1
+	if r.is(end, "{") {
+		return r.partner[end] + 1
+	}
+	for end = max(r.partner[min(end, len(r.tokens)-1)], end) + 1; end < len(r.tokens) && !r.at(end).opensLine && !r.is(end, "}", ";", "else"); {
+		end = max(r.partner[end], end) + 1
+	}
+	return min(end, len(r.tokens))
+}
+
 // joinConstructor brings a primary constructor, which may start at a token, onto its class's line.
 func (r *respeller) joinConstructor(start int) {
 	if r.is(start, "<") {
 		start = max(r.typeArgumentsEnd(start), start)
 	}
-	end := start
-	for modifierWords[r.at(end).text] || r.is(end, "@") {
-		if end++; r.is(end-1, "@") {
-			end, _ = r.chainEnd(end, false)
-		}
-	}
+	end := r.modifiersEnd(start)
 	for i := start; i <= end && r.is(end, "constructor"); i = max(r.partner[i], i) + 1 {
 		r.joinLine(i)
 	}
+}
+
+// modifiersEnd returns the position after the modifiers and annotations that start at a token.
+func (r *respeller) modifiersEnd(i int) int {
+	for modifierWords[r.at(i).text] || r.is(i, "@") {
+		if i++; r.is(i-1, "@") {
+			_, i = r.annotationAt(i)
+		}
+	}
+	return i
 }
 
 // isKeyword reports whether a word that may also be a name is a keyword here.
@@ -244,7 +266,8 @@ func (r *respeller) isAccessor(i int) bool {
 		return r.is(shut+1, "=", "{", ":") && (shut == i+2) == r.is(i, "get")
 	}
 	isAlone := r.at(i+1).opensLine || r.at(i+1).kind == noToken || r.is(i+1, ";", "}")
-	return isAlone && !r.at(i).opensLine && (r.is(i-1, "private", "protected", "internal", "public", ")") || r.is(i-2, "@"))
+	isAnnotated := r.is(i-2, "@") || r.is(i-1, ")") && r.is(r.partner[i-1]-2, "@")
+	return isAlone && (isAnnotated || !r.at(i).opensLine && r.is(i-1, "private", "protected", "internal", "public"))
 }
 
 func (r *respeller) isModifier(i int) bool {
@@ -336,26 +359,40 @@ func (r *respeller) respellMark(i int) {
 
 // bracketAnnotation writes @A(b) as @[A(b)], so that (b) is not an annotated expression.
 func (r *respeller) bracketAnnotation(i int) {
-	isOfFile := r.is(i, "file")
-	if r.isKeyword(i) {
-		i += 2
+	isOfFile, next := r.is(i, "file"), r.modifiersEnd(i-1)
+	if declares := declaringWords[r.at(next).text] && !r.is(next+1, ":", "{") || r.isAccessor(next); declares && !isOfFile && !r.is(i-3, "when") {
+		r.insert(r.at(i-1).Start, " open ") // no expression starts with a modifier
 	}
-	if !r.isName(i) {
-		return
+	start, end := r.annotationAt(i)
+	if r.isName(start) {
+		r.enclose(start, end, "[", "]")
 	}
-	end := i + 1
-	for r.is(end, ".") && r.isName(end+1) {
-		end += 2
-	}
-	if r.is(end, "(") && r.at(end).Start == r.at(end-1).End {
-		end = r.partner[end] + 1
-	}
-	if r.enclose(i, end, "[", "]"); !isOfFile {
+	if !isOfFile {
 		r.joinLine(end)
 	}
 	if r.is(end, "for", "while", "do") {
 		r.insert(r.at(end).Start, "1;") // a loop is no expression, and only those take annotations
 	}
+}
+
+// annotationAt returns the bounds of what follows an @, without its target.
+func (r *respeller) annotationAt(i int) (start, end int) {
+	if r.is(i+1, ":") {
+		i += 2
+	}
+	if r.is(i, "[") {
+		return i, r.partner[i] + 1
+	}
+	for end = i + 1; r.is(end, ".") && r.isName(end+1); {
+		end += 2
+	}
+	if r.is(end, "<") {
+		end = max(r.typeArgumentsEnd(end), end)
+	}
+	if r.is(end, "(") && r.at(end).Start == r.at(end-1).End {
+		end = r.partner[end] + 1
+	}
+	return i, end
 }
 
 // typeArgumentsEnd returns the position after the > that closes a <, or 0 if no types lie between.

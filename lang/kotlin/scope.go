@@ -30,7 +30,7 @@ func add(s *binder.Scope, name, n node, kind provider.Kind, space binder.Space) 
 	if d.Name = nameOf(name); len(d.Name) < len(name.Text()) {
 		d.Offset++
 	}
-	if d.Name != "" {
+	if d.Name != "" && !keywords[name.Text()] {
 		s.Add(d)
 	}
 	return d
@@ -141,6 +141,21 @@ func declaredAt(name node) *decl {
 	return nil
 }
 
+var constructors syntax.Note[*decl]
+
+// constructorAt returns the secondary constructor that a keyword declares, or nil. It is in no namespace.
+func constructorAt(keyword node) *decl {
+	n := keyword.Parent()
+	if !keyword.Is("constructor") || !n.Is("secondary_constructor") || keyword.Text() == "" {
+		return nil
+	}
+	return constructors.Of(n, func() *decl {
+		d := binder.NewDecl(keyword, n, provider.Method, 0)
+		d.Scope = classAround(n)
+		return d
+	})
+}
+
 var unnamed syntax.Note[*decl]
 
 // declOf returns what a class, a function, a property or a parameter declares. A class with no name gets one that no source spells.
@@ -163,11 +178,13 @@ func isMember(d *decl) bool {
 
 func isTopLevel(d *decl) bool { return d.Scope.Is("source_file") && d.Kind != provider.Alias }
 
+func isExtension(d *decl) bool { return receiverOf(d.Node).Exists() }
+
 func isLocal(d *decl) bool { return !isMember(d) && !d.Scope.Is("source_file") }
 
 // isStatic reports whether a member is reached through its class, with no instance.
 func isStatic(d *decl) bool {
-	return d.Kind == provider.Variant || d.Space == classes && isMember(d) && !has(d.Node, "inner")
+	return d.Kind == provider.Variant || d.Space == classes && isMember(d) && !has(d.Node, "inner") || isJava(d) && has(d.Node, staticMark)
 }
 
 func membersOf(class node, name string, space binder.Space) []*decl {
@@ -206,6 +223,11 @@ func localsNamed(at node, name string, space binder.Space) (levels [][]*decl) {
 			inInitializer = child.Is("anonymous_initializer") ||
 				child.Is("property_declaration") && !child.ChildOfKind("getter").Contains(at) && !child.ChildOfKind("setter").Contains(at)
 		}
+		if body := outer.Child(0); child.FieldName() == "condition" && outer.Is("do_while_statement") && body.Is("block") {
+			if visible := scopes.Of(body).Named(name, space); visible != nil {
+				levels = append(levels, visible)
+			}
+		}
 		if !opensScope(outer) {
 			continue
 		}
@@ -216,7 +238,7 @@ func localsNamed(at node, name string, space binder.Space) (levels [][]*decl) {
 			} else if d.Node.Is("parameter") && child.Is("function_value_parameters") {
 				return d.Node.End() <= at.Start() && !defaultOf(d.Node).Contains(at)
 			}
-			return !isMember(d) && d.From <= at.Start()
+			return !isMember(d) && d.From <= at.Start() && (d.Kind != provider.Parameter || !child.Is("modifiers"))
 		})
 		if visible != nil {
 			slices.Reverse(visible) // a body's variable hides a lambda's parameter

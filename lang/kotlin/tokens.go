@@ -51,10 +51,13 @@ type lexer struct {
 }
 
 // lex splits source into tokens without parsing it. It accepts any bytes.
-func lex(source []byte) []token {
+func lex(source []byte) []token { return lexUntil(source, func(token) bool { return false }) }
+
+// lexUntil stops after the first token that isLast accepts.
+func lexUntil(source []byte, isLast func(token) bool) []token {
 	l := &lexer{source: unsafe.String(unsafe.SliceData(source), len(source))}
 	l.at = len(source) - len(bytes.TrimPrefix(source, []byte("\uFEFF")))
-	for l.at < len(source) {
+	for l.at < len(source) && (l.tokens == nil || !isLast(l.tokens[len(l.tokens)-1])) {
 		if last := len(l.open) - 1; last >= 0 && l.open[last].braces == 0 {
 			l.text(&l.open[last])
 		} else {

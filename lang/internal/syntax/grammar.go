@@ -40,10 +40,9 @@ type Grammar struct {
 	// Reread, if set, finds where the grammar took valid syntax for other syntax, and
 	// is asked again about the tree that its respellings give. It does not go with Extract.
 	Reread func(root Node) []Respelling
-	// Respell, if set, replaces Repair for a grammar that misreads valid source without
-	// an error. It returns the text to parse, which is the source byte for byte but for
-	// those that it added, and their offsets in that text, in order.
-	Respell func(source []byte) (text []byte, added []int)
+	// Respell, if set, replaces Repair and Reread for a grammar that misreads too much to be
+	// given the source at all. It returns a copy of the same length, and glue to add to that.
+	Respell func(source []byte) ([]byte, []Respelling)
 	// CREndsLine is for a language that ends a line at a CR without LF where its
 	// grammar does not, so that a comment would hide the code after it.
 	CREndsLine bool
@@ -97,8 +96,9 @@ func (g *Grammar) parse(ctx context.Context, source []byte) ([]flatNode, []byte,
 		source = []byte(strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(string(source)))
 	}
 	if g.Respell != nil {
-		nodes, err := g.parseRespelled(ctx, source)
-		return nodes, source, err
+		plainer, glue := g.Respell(source)
+		nodes, err := g.parseRespelled(ctx, plainer, glue)
+		return nodes, plainer, err
 	}
 	nodes, err := g.flatten(ctx, source)
 	if err != nil || nodes[0].flags&hasError == 0 || g.Repair == nil {
@@ -113,20 +113,6 @@ func (g *Grammar) parse(ctx context.Context, source []byte) ([]flatNode, []byte,
 		return nodes, source, nil
 	}
 	return second, repaired, err
-}
-
-// parseRespelled gives the nodes their places in the source, where added tokens are empty.
-func (g *Grammar) parseRespelled(ctx context.Context, source []byte) ([]flatNode, error) {
-	text, added := g.Respell(source)
-	nodes, err := g.flatten(ctx, text)
-	original := func(offset uint32) uint32 {
-		before, _ := slices.BinarySearch(added, int(offset))
-		return offset - uint32(before)
-	}
-	for i := range nodes {
-		nodes[i].start, nodes[i].end = original(nodes[i].start), original(nodes[i].end)
-	}
-	return nodes, err
 }
 
 // damage measures the errors in a tree.

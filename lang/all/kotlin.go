@@ -1,0 +1,3 @@
+package all
+
+import _ "github.com/tenon-refactor/tenon/lang/kotlin" // registers the provider
