@@ -13,7 +13,11 @@ func (s *search) expanded(c *callee) []*callee {
 	if d := c.decl(); s.call == nil || d == nil || d.Space != classes {
 		return []*callee{c}
 	}
-	ways := s.constructors(c.decl(), s.at)
+	ways := mapped(s.constructors(c.decl(), s.at), func(way *callee) *callee {
+		inOuter := s.substituted(way, c.env)
+		inOuter.result = s.Substitute(way.result, c.env)
+		return inOuter
+	})
 	if class := s.classAmong(c.decls); class == nil {
 		ways = []*callee{anyCall(s.typeOfClass(c.decl(), nil))}
 	} else if object := s.objectOf(class); object != nil {
@@ -52,7 +56,8 @@ func (q query) constructors(named *decl, at node) (ways []*callee) {
 	if isMultiplatform(named.Node) {
 		free = typeParametersOf(q.twins(named)[0].Node)
 	}
-	t := nonNull(q.typeOfClass(named, mapped(free, parameterType)))
+	outer := allTypeParameters(named.Node)[len(typeParametersOf(named.Node)):]
+	t := nonNull(q.typeOfClass(named, mapped(slices.Concat(free, outer), parameterType)))
 	if t.Form != binder.Instance || isObject(t.Decl.Node) {
 		return nil
 	}

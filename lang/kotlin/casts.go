@@ -7,10 +7,15 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/provider"
 )
 
 // A cast is a test, a conversion or an assignment that may narrow the type of a subject.
-type cast struct{ node, subject node }
+type cast struct {
+	node, subject node
+	// isIndirect is true for one of another variable that holds the subject, or in a function's contract.
+	isIndirect bool
+}
 
 var casts syntax.Note[map[string][]cast]
 
@@ -34,11 +39,16 @@ func castsIn(root node) map[string][]cast {
 		all := map[string][]cast{}
 		add := func(n, subject node) {
 			if key := subjectKey(subject); key != "" {
-				all[key] = append(all[key], cast{n, unwrapped(subject)})
+				all[key] = append(all[key], cast{node: n, subject: unwrapped(subject)})
 			}
 		}
+		var copies []node
 		for n := range root.Walk(nil) {
 			switch n.Kind() {
+			case "property_declaration":
+				if nameAtEnd(valueOf(n)).Exists() || valueOf(n).Is("this_expression") {
+					copies = append(copies, n)
+				}
 			case "is_expression", "as_expression":
 				add(n, n.Child(0))
 			case "assignment":
@@ -55,14 +65,21 @@ func castsIn(root node) map[string][]cast {
 				}
 			}
 		}
+		for _, n := range copies {
+			for _, c := range all[declOf(n).Name] {
+				if key := subjectKey(valueOf(n)); n.Parent().Contains(c.node) && !c.node.Is("assignment") && !c.isIndirect {
+					all[key] = append(all[key], cast{c.node, valueOf(n), true})
+				}
+			}
+		}
 		return all
 	})
 }
 
 // castsBefore returns those of a subject that come before a place in its function.
-func castsBefore(at node, key string) []cast {
-	all := castsIn(at.Root())[key]
-	if all == nil {
+func (q query) castsBefore(at node, key string) []cast {
+	all, promised := castsIn(at.Root())[key], q.promisedIn(at.Root())[key]
+	if all == nil && promised == nil {
 		return nil
 	}
 	function := at
@@ -71,12 +88,44 @@ func castsBefore(at node, key string) []cast {
 			function = outer
 		}
 	}
-	return filtered(all, func(c cast) bool { return c.node.End() <= at.Start() && function.Contains(c.node) })
+	return append(filtered(all, func(c cast) bool { return c.node.End() <= at.Start() && function.Contains(c.node) }),
+		filtered(promised, func(c cast) bool { return c.subject.End() <= at.Start() && function.Contains(c.subject) })...)
 }
+
+// promisedIn returns the casts that a file's calls may make, by the contracts of the repository's functions of their names.
+func (q query) promisedIn(root node) map[string][]cast {
+	return q.promises.Get(q.Task, root, nil, func() map[string][]cast {
+		all := map[string][]cast{}
+		for _, test := range q.contracts() {
+			for _, name := range q.usesOfName(root, test.Enclosing("function_declaration").Field("name").Text()) {
+				if c := callAt(name); c != nil {
+					for _, subject := range append(mapped(c.arguments, func(a argument) node { return a.value }), qualifierOf(name)) {
+						all[subjectKey(subject)] = append(all[subjectKey(subject)], cast{test, subject, true})
+					}
+				}
+			}
+		}
+		return all
+	})
+}
+
+// contracts returns the tests in "returns() implies (x is T)".
+func (q query) contracts() []node {
+	return q.implied.Get(q.Task, struct{}{}, nil, func() (tests []node) {
+		for _, root := range q.SyntaxOfAll(mapped(q.selected("implies", hasContract), (*provider.File).Path)) {
+			for _, name := range q.usesOfName(root, "implies") {
+				tests = append(tests, filtered(slices.Collect(name.Next().Walk(nil)), func(n node) bool { return n.Is("is_expression") })...)
+			}
+		}
+		return filtered(tests, func(test node) bool { return test.Enclosing("function_declaration").Exists() })
+	})
+}
+
+var hasContract = &provider.Filter{Match: isSource, Keep: func(file *provider.File, _ string) bool { return file.Holds("contract") }}
 
 // narrowed returns the type of a variable or a path at a place.
 func (q query) narrowed(at node, key string, declared *typ) *typ {
-	before := castsBefore(at, key)
+	before := q.castsBefore(at, key)
 	if before == nil {
 		return declared
 	}
@@ -107,14 +156,17 @@ func (q query) subjectOf(n node) node {
 }
 
 func (q query) narrowedThis(at node, around surrounding) *typ {
-	before := filtered(castsBefore(at, "this"), func(c cast) bool { return around.owner.Exists() && q.thisAt(c.subject).owner == around.owner })
+	before := filtered(q.castsBefore(at, "this"), func(c cast) bool { return around.owner.Exists() && q.thisAt(c.subject).owner == around.owner })
 	return q.applyCasts(at, around.receiver, before, true)
 }
 
 func (q query) applyCasts(at node, declared *typ, before []cast, isStable bool) *typ {
 	var proven, possible []*typ
 	for _, c := range before {
-		holds := q.holds(c.node, at)
+		holds := overload.Maybe
+		if !c.isIndirect {
+			holds = q.holds(c.node, at)
+		}
 		if holds == overload.No {
 			continue
 		}
@@ -162,7 +214,7 @@ func (q query) holds(n, at node) overload.Fit {
 	case n.Is("assignment"):
 		return overload.Maybe
 	case n.Is("as_expression") && n.HasToken("as?"):
-		if parent.HasToken("?:") && q.exits(parent.LastChild()) {
+		if parent.HasToken("?:") && exits(parent.LastChild()) {
 			return hasRun(parent, at)
 		}
 		return overload.Maybe
@@ -191,11 +243,12 @@ func (q query) implies(condition node, value bool, at node) overload.Fit {
 		if !value {
 			taken, other = other, taken
 		}
-		if parent.Contains(at) {
+		switch {
+		case parent.Contains(at):
 			return overload.FitIf(taken.Contains(at))
-		} else if parent.Is("if_expression") && q.exits(other) {
+		case parent.Is("if_expression") && exits(other):
 			return hasRun(parent, at)
-		} else if value && !other.Exists() {
+		case value && !other.Exists():
 			return overload.No
 		}
 	case parent.Is("when_entry") && condition.FieldName() == "condition":
@@ -239,7 +292,7 @@ func hasRun(n, at node) overload.Fit {
 }
 
 // exits reports whether a branch never completes.
-func (q query) exits(n node) bool {
+func exits(n node) bool {
 	for n.Is("block") {
 		n = n.LastChild()
 	}

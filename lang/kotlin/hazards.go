@@ -22,19 +22,19 @@ func hasString(n node) bool { return strings.Contains(n.Text(), `"`) }
 
 // hazardsOf returns the signs, in Kotlin files, of uses that do not spell a declaration's name.
 func (q query) hazardsOf(d *decl) (hazards []provider.Hazard) {
-	note := func(doubt provider.Doubt, format string, args ...any) {
-		hazards = append(hazards, hazardAt(d.Ident, doubt, format, args...))
+	note := func(format string, args ...any) {
+		hazards = append(hazards, hazardAt(d.Ident, provider.ImplicitProtocol, format, args...))
 	}
 	if mark := annotationOf(d.Node, jvm.NamedAfterIt...); mark.Exists() && !hasString(mark) {
-		note(provider.ImplicitProtocol, "@%s takes its name from this declaration", annotationName(mark))
+		note("@%s takes its name from this declaration", annotationName(mark))
 	}
 	switch delegate := d.Node.ChildOfKind("property_delegate"); {
 	case has(d.Node, "external") || isMember(d) && has(d.Scope, "external"):
-		note(provider.ImplicitProtocol, "code outside Kotlin implements it under this name")
+		note("code outside Kotlin implements it under this name")
 	case isEntryPoint(d):
-		note(provider.ImplicitProtocol, "the launcher finds it by this name")
+		note("the launcher finds it by this name")
 	case delegate.Exists() && q.readsName(delegate):
-		note(provider.ImplicitProtocol, "its delegate is given its name, and may use it as a key")
+		note("its delegate is given its name, and may use it as a key")
 	case d.Kind == provider.Variant:
 		hazards = append(hazards, q.lookupsByName(d)...)
 	case d.Space == classes && annotationsOf(d.Node) != nil:
@@ -111,11 +111,12 @@ func (q query) lookupsByName(d *decl) (hazards []provider.Hazard) {
 // serialised lists the evidence that a name is also a key in stored data.
 func (q query) serialised(d *decl) (hazards []provider.Hazard) {
 	isStored := d.Kind == provider.Variant || d.Kind == provider.Field && !isExtension(d) && !d.Node.ChildOfKind("getter").Exists()
-	if hasString(annotationOf(d.Node, jvm.KeyAnnotations...)) || annotationOf(d.Node, jvm.HidingMarks...).Exists() {
+	switch {
+	case hasString(annotationOf(d.Node, jvm.KeyAnnotations...)), annotationOf(d.Node, jvm.HidingMarks...).Exists():
 		return nil
-	} else if isClass(d.Node) && annotationOf(d.Node, "Serializable").Exists() && supertypesOf(d.Node) != nil {
+	case isClass(d.Node) && annotationOf(d.Node, "Serializable").Exists() && supertypesOf(d.Node) != nil:
 		return []provider.Hazard{hazardAt(d.Ident, provider.Serialized, "with @Serializable, its name tells it from its siblings in stored data")}
-	} else if !isStored || declOf(d.Scope).Name == "" {
+	case !isStored, declOf(d.Scope).Name == "":
 		return nil
 	}
 	for _, mark := range slices.Concat(annotationsOf(d.Node), annotationsOf(d.Scope)) {

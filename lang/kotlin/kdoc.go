@@ -92,8 +92,8 @@ func (q query) linked(documented node, segments []string, isOwn bool) (decls []*
 			decls = scopes.Of(scope).Named(segments[0], ^aliases)
 		}
 	}
-	if found := first(q.importedAs(documented.Root(), segments[0])); decls == nil && found.alias != nil && len(segments) == 1 {
-		return []*decl{found.alias}
+	if found := first(q.importedAs(documented.Root(), segments[0])); decls == nil && found.aliases[first(found.decls)] != nil && len(segments) == 1 {
+		return []*decl{found.aliases[first(found.decls)]}
 	} else if decls == nil {
 		decls = found.decls
 	}

@@ -66,6 +66,8 @@ type rules struct {
 	shapes     binder.Memo[node, shape]
 	meanings   binder.Memo[node, meaning]
 	signatures binder.Memo[node, *callee]
+	promises   binder.Memo[node, map[string][]cast]
+	implied    binder.Memo[struct{}, []node]
 	heirs      binder.Memo[node, []*decl]
 }
 

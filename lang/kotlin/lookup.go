@@ -126,9 +126,9 @@ func (s *search) calleesFor(decls []*decl) []*callee {
 }
 
 // level tries declarations of one rank: extensions on a receiver, or with none all that are not extensions.
-func (s *search) level(found []*callee, receiver *typ) (fit overload.Fit) {
+func (s *search) level(found []*callee, receiver *typ) {
 	if s.done || found == nil {
-		return overload.No
+		return
 	}
 	var direct, invoked []*callee
 	for _, c := range found {
@@ -142,16 +142,13 @@ func (s *search) level(found []*callee, receiver *typ) (fit overload.Fit) {
 			direct = append(direct, s.expanded(c)...)
 		}
 	}
-	fit = overload.No
 	for _, rank := range [][]*callee{direct, invoked} {
 		if rank != nil && !s.done {
 			chosen, best := s.choose(s.merged(rank))
 			s.callees, s.done, s.rejected = append(s.callees, chosen...), best == overload.Yes, true
-			fit = max(fit, best)
 		}
 	}
 	s.rejected = s.rejected && s.callees == nil
-	return fit
 }
 
 // merged joins the top-level declarations that have one signature, as expect and actual do.
@@ -228,19 +225,19 @@ func (s *search) imports(receiver *typ) {
 		}
 		found := s.calleesFor(filtered(t.decls, func(d *decl) bool { return d.Space&s.space != 0 }))
 		for _, c := range found {
-			c.alias = t.alias
+			c.alias = t.aliases[c.decl()]
 		}
+		s.level(found, receiver)
 		switch {
-		case t.outside == nil, receiver != nil && startsUpper(s.name) && !qualifierOf(s.at).Exists():
-			s.level(found, receiver)
-		case t.alias != nil:
-			s.callees, s.done = append(s.callees, &callee{alias: t.alias}), true
-			s.fallback = t.outside
+		case t.outside == nil:
+		case receiver != nil && !qualifierOf(s.at).Exists() && (startsUpper(s.name) || t.aliases[nil] != nil):
+		case t.aliases[nil] != nil:
+			s.callees, s.done = append(s.callees, &callee{alias: t.aliases[nil]}), true
 			s.note(t.outside)
 		default:
 			// An imported class hides all others; a function may be one overload of several.
 			s.note(t.outside)
-			s.done = receiver == nil && startsUpper(s.name) && (s.call == nil || len(s.importedAs(s.at.Root(), s.name)) == 1)
+			s.done = s.done || receiver == nil && startsUpper(s.name) && (s.call == nil || len(s.importedAs(s.at.Root(), s.name)) == 1)
 		}
 	}
 	if !s.done && s.fallback == nil {

@@ -137,8 +137,8 @@ func importOf(n node) importLine {
 // A tier is what one import, or one kind of them, gives under a name.
 type tier struct {
 	decls []*decl
-	// alias is the name that an import gives instead of their own.
-	alias *decl
+	// aliases holds the names that imports give instead of a declaration's own, with nil for what is outside.
+	aliases map[*decl]*decl
 	// outside stands for what an import gives that has no source here.
 	outside *typ
 }
@@ -185,28 +185,27 @@ func (q query) outsideAt(path string) *typ {
 // importedAs returns what a simple name may mean at the top of a file, in order of priority.
 func (q query) importedAs(root node, name string) []tier {
 	return q.imported.Get(q.Task, nameIn{root, name}, nil, func() (tiers []tier) {
-		var explicit, starred []*decl
+		var starred []*decl
+		explicit := tier{aliases: map[*decl]*decl{}}
 		var renamed []string
 		for _, line := range importsOf(root) {
 			switch {
 			case line.star:
 				starred = binder.Merge(starred, q.pathMeaning(append(strings.Split(line.path(), "."), name), root))
 			case nameOf(line.name) == name:
-				t := tier{decls: q.pathMeaning(strings.Split(line.path(), "."), root), alias: declaredAt(line.name)}
-				if t.decls == nil {
-					t.outside = q.outsideAt(line.path())
+				decls, alias := q.importedBy(line), declaredAt(line.name)
+				if explicit.decls = binder.Merge(explicit.decls, decls); decls == nil {
+					explicit.outside, explicit.aliases[nil] = q.outsideAt(line.path()), alias
 				}
-				if t.alias != nil || t.outside != nil {
-					tiers = append(tiers, t)
-				} else {
-					explicit = binder.Merge(explicit, t.decls)
+				for _, d := range decls {
+					explicit.aliases[d] = alias
 				}
 			case nameOf(line.last) == name:
 				renamed = append(renamed, line.path())
 			}
 		}
 		keepsName := func(d *decl) bool { return renamed == nil || !slices.Contains(renamed, qualifiedName(d)) }
-		tiers = append(tiers, tier{decls: explicit})
+		tiers = append(tiers, explicit)
 		for _, decls := range [][]*decl{q.topLevel(packageOf(root), name, root), starred, q.importedByDefault(root, name)} {
 			tiers = append(tiers, tier{decls: filtered(decls, keepsName)})
 		}

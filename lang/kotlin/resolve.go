@@ -210,6 +210,10 @@ func (q query) importUses(site binder.Site) (uses []binder.Use) {
 		return []binder.Use{site.External(provider.Import, strings.Join(segments, "."))}
 	}
 	groups := q.usedGroups(decls, line)
+	if len(groups) > 1 && importOf(line).name != n {
+		use := site.Doubts(provider.Import, provider.Unproven, "this gives one alias to several declarations that are in use")
+		return []binder.Use{site.Unless(use, func(d *decl) bool { return d.In(decls) })}
+	}
 	for _, group := range groups {
 		use := q.bind(site, provider.Import, group...)
 		if len(groups) > 1 {

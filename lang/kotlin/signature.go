@@ -137,7 +137,7 @@ func (r *reshaping) bringAlong(text string, at node) {
 	for _, match := range capitalised.FindAllStringSubmatch(text, -1) {
 		known := first(r.importedAs(r.target.Root(), match[1]))
 		switch root := at.Root(); {
-		case r.importedAs(root, match[1]) != nil, known.alias != nil, strings.Contains(text, `"`):
+		case r.importedAs(root, match[1]) != nil, known.aliases[first(known.decls)] != nil, strings.Contains(text, `"`):
 		case known.outside != nil && known.outside.Form == binder.Foreign:
 			r.imports[root] = append(r.imports[root], known.outside.Text)
 		case known.decls != nil:

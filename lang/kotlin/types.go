@@ -258,11 +258,12 @@ func (q query) upcast(t *typ, class *decl) (open *typ) {
 		return t
 	}
 	for _, super := range q.lineage(t) {
-		if super.Form == binder.Instance && super.Decl.Same(class) {
+		switch {
+		case super.Form == binder.Instance && super.Decl.Same(class):
 			return super
-		} else if super.Form == binder.Unknown || open == nil && isOpen(super) && isLibrary(class.Node) && !isFinal(class) {
+		case super.Form == binder.Unknown:
 			open = super
-		} else if open == nil && super.Form == opaqueForm && isLibrary(class.Node) {
+		case open == nil && isLibrary(class.Node) && (super.Form == opaqueForm || super.Form == binder.Foreign && !isFinal(class)):
 			open = super
 		}
 	}
