@@ -57,7 +57,7 @@ func (q query) rank(argument, wanted *typ, at syntax.Node) rank {
 func (q query) convert(from, to *typ, at syntax.Node, mayConstruct bool) rank {
 	same := q.sameUnqualified(from, to)
 	switch {
-	case same == yes && !(from.form == pointer && from.elem.mayBeConst):
+	case same == yes && (from.form != pointer || !from.elem.mayBeConst):
 		return sure(exact)
 	case from.form == foreign || to.form == foreign:
 		return q.convertForeign(from, to, same, at)
@@ -116,7 +116,7 @@ func convertToScalar(from, to *typ, same verdict) rank {
 		return rank{promotion - 1, converted}
 	case from.isEnum():
 		return sure(converted)
-	case same == maybe && !(isPlain(from.name) && isWide(to.name) || isPlain(to.name) && isWide(from.name)):
+	case same == maybe && ((!isPlain(from.name) || !isWide(to.name)) && (!isPlain(to.name) || !isWide(from.name))):
 		return rank{exact, converted}
 	case to.name == "int" && (promoted(from.name) == "int" || from.name == "wchar_t" || from.name == "char16_t"), to.name == "double" && from.name == "float":
 		return sure(promotion)

@@ -160,7 +160,7 @@ func (c collector) add(ident, node syntax.Node, kind provider.Kind) *decl {
 	d.mark(qualified, isQualified)
 	for outer := range node.Ancestors() {
 		d.mark(local, outer.Is("compound_statement", "parameter_list", "template_parameter_list", "lambda_expression", "function_definition") &&
-			!(outer.Is("function_definition") && outer.Field("type").Contains(node)))
+			(!outer.Is("function_definition") || !outer.Field("type").Contains(node)))
 		d.mark(internal, outer.Is("namespace_definition") && !outer.Field("name").Exists())
 		d.mark(cLinkage, outer.Is("linkage_specification") && outer.Field("value").Text() == `"C"`)
 	}

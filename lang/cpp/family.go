@@ -170,8 +170,8 @@ func (q query) pastings(name string, scope []provider.Location) (hazards []provi
 // macroHazards lists the signs that a macro is shared with the build or with a library.
 func (q query) macroHazards(about subject) (hazards []provider.Hazard) {
 	for _, m := range about.macros {
-		name, reason := m.Ident.Text, ""
-		fallback := false
+		var reason string
+		name, fallback := m.Ident.Text, false
 		for b := m.Branch; b != nil; b = b.Parent {
 			fallback = fallback || b.Excludes(name) && !b.IsGuard()
 		}

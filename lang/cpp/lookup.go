@@ -69,7 +69,7 @@ func lookupAt(name syntax.Node) lookup {
 	return l
 }
 
-func (u *unit) isOrdinary(d *decl) bool { return d.kind != provider.Label && !(u.IsC && d.has(tag)) }
+func (u *unit) isOrdinary(d *decl) bool { return d.kind != provider.Label && (!u.IsC || !d.has(tag)) }
 
 func (l lookup) accepts(d *decl) bool { return !d.has(qualified|constructor|destructor) && l.wanted(d) }
 
@@ -172,7 +172,7 @@ func (q query) declaredIn(paths []string, l lookup, decls []*decl) found {
 	decls = filter(decls, func(d *decl) bool {
 		// C has no scope for a struct, so its tags and enumerators belong to the file.
 		inNamespace := !d.holder.Exists() || l.u.IsC && isClassNode(d.holder) && (d.has(tag) || d.kind == provider.Variant)
-		return inNamespace && slices.Contains(paths, d.namespace) && l.accepts(d) && !(d.has(imported) && d.node.Contains(l.at))
+		return inNamespace && slices.Contains(paths, d.namespace) && l.accepts(d) && (!d.has(imported) || !d.node.Contains(l.at))
 	})
 	// What the file declares later does not count, but a tag is declared by its first mention too.
 	isProbe := l.u.item(l.at).InAside

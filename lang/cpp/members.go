@@ -67,11 +67,11 @@ func (q query) memberOrDoubt(owner *typ, l lookup) found {
 	case foreign:
 		// An unknown template may be its argument, or derive from it.
 		for _, arg := range owner.args {
-			if owner.isSealed {
-				break
-			} else if arg.form == parameter || arg.form == unknown {
+			switch {
+			case owner.isSealed:
+			case arg.form == parameter || arg.form == unknown:
 				return doubtful(provider.UnknownReceiver, isMemberLike, "%s may have the members of its argument, which is not known", owner.name)
-			} else if arg.form == class && arg.decl.isOurs() && q.memberOf(arg, l).decls != nil {
+			case arg.form == class && arg.decl.isOurs() && q.memberOf(arg, l).decls != nil:
 				return doubtful(provider.UnresolvedSuper, q.anyOf(q.memberOf(arg, l).decls), "%s may have the members of %s", owner.name, arg.decl.name)
 			}
 		}
@@ -99,8 +99,8 @@ func (q query) member(owner *typ, l lookup, inside bool) found {
 	var own []*decl
 	for _, body := range bodies {
 		own = append(own, filter(tableOf(body.node).byName[l.name], func(d *decl) bool {
-			return (d.holder == body.node || d.kind == provider.Variant && d.node.Parent().Parent() == body.node) && l.accepts(d) &&
-				!(d.has(imported) && (d.node.Contains(l.at) || l.name == owner.decl.name)) && !(d.kind == provider.TypeAlias && d.node.Contains(l.at))
+			isItself := d.has(imported) && (d.node.Contains(l.at) || l.name == owner.decl.name) || d.kind == provider.TypeAlias && d.node.Contains(l.at)
+			return (d.holder == body.node || d.kind == provider.Variant && d.node.Parent().Parent() == body.node) && l.accepts(d) && !isItself
 		})...)
 	}
 	switch f := q.through(own, l); {
@@ -131,7 +131,7 @@ func (q query) isHidden(d *decl, own []*decl) bool {
 // asBase returns owner, or the base of it that a using-declaration takes the members from.
 func (q query) asBase(owner *typ, members []*decl, from *unit) *typ {
 	if len(members) > 0 && members[0].holder != owner.decl.node && isClassNode(members[0].holder) {
-		if base, _ := q.baseOf(owner, declAt(members[0].holder), from); base != nil {
+		if base := q.baseOf(owner, declAt(members[0].holder), from); base != nil {
 			return base
 		}
 	}
@@ -193,14 +193,14 @@ func (q query) ancestry(t *typ, from *unit) []*typ {
 	return all
 }
 
-// baseOf returns t as one of its bases, or nil, and how far up that is.
-func (q query) baseOf(t *typ, base *decl, from *unit) (*typ, int) {
-	for distance, ancestor := range q.ancestry(t, from) {
+// baseOf returns t as one of its bases, or nil.
+func (q query) baseOf(t *typ, base *decl, from *unit) *typ {
+	for _, ancestor := range q.ancestry(t, from) {
 		if ancestor.form == class && q.sameClass(ancestor.decl, base) {
-			return ancestor, distance
+			return ancestor
 		}
 	}
-	return nil, 0
+	return nil
 }
 
 func (q query) sameClass(a, b *decl) bool {

@@ -108,7 +108,9 @@ var includeLine = regexp.MustCompile(`(?:include|import|cInclude\(|extern from)\
 
 // listForeignIncludes lists where cgo, Objective-C, a grammar or the like includes a file that moves.
 func (m fileMove) listForeignIncludes() {
-	for _, name := range m.Files(func(name string) bool { return embedding[path.Ext(name)] || slices.Contains([]string{".go", ".zig", ".S"}, path.Ext(name)) }) {
+	for _, name := range m.Files(func(name string) bool {
+		return embedding[path.Ext(name)] || slices.Contains([]string{".go", ".zig", ".S"}, path.Ext(name))
+	}) {
 		file, err := m.Read(name)
 		if err != nil {
 			continue

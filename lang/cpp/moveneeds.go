@@ -27,6 +27,7 @@ func (m *symbolMove) findNeeds() error {
 		m.needOperators(p)
 	}
 	slices.SortFunc(m.pieces, func(a, b *piece) int { return a.Start - b.Start })
+	m.needSwitches()
 	return nil
 }
 
@@ -107,7 +108,9 @@ func (m *symbolMove) needOperators(p *piece) {
 	var operators []*decl
 	for _, u := range append(unitsWith(m.includedBy(p.decl.u), "operator"), p.decl.u) {
 		for _, decls := range u.byName {
-			operators = append(operators, filter(decls, func(d *decl) bool { return d.ident.Is("operator_name") && !d.isMember() && !d.has(friend|imported) && m.precedes(d, p) })...)
+			operators = append(operators, filter(decls, func(d *decl) bool {
+				return d.ident.Is("operator_name") && !d.isMember() && !d.has(friend|imported) && m.precedes(d, p)
+			})...)
 		}
 	}
 	slices.SortFunc(operators, func(a, b *decl) int { return strings.Compare(a.node.Path(), b.node.Path()) })
@@ -115,7 +118,9 @@ func (m *symbolMove) needOperators(p *piece) {
 		switch home := d.u.source; {
 		case includes.IsHeader(home.Path()):
 			m.needs, m.needsDestination = union(m.needs, home), m.needsDestination || home == m.to
-		case !slices.ContainsFunc(operators, func(other *decl) bool { return other.name == d.name && other.u.source.isShared() && m.redeclares(d, other) }):
+		case !slices.ContainsFunc(operators, func(other *decl) bool {
+			return other.name == d.name && other.u.source.isShared() && m.redeclares(d, other)
+		}):
 			m.list(locate(d.ident), provider.ImplicitProtocol, "the moved code may use this operator, which no header declares")
 		}
 	}
@@ -153,12 +158,38 @@ func (q query) mayApply(operator *decl, code syntax.Node) bool {
 func (q query) involves(t *typ, target *decl) bool {
 	if t == nil || !q.Step() {
 		return false
-	} else if t.form == class {
-		if base, _ := q.baseOf(t, target, target.u); base != nil {
-			return true
+	}
+	return t.form == class && q.baseOf(t, target, target.u) != nil || q.involves(t.elem, target) || slices.ContainsFunc(t.args, func(arg *typ) bool { return q.involves(arg, target) })
+}
+
+// needSwitches covers the macros that the old file sets before an #include, for a header to test:
+//
+//	#define _GNU_SOURCE
+//	#include <string.h>
+func (m *symbolMove) needSwitches() {
+	usesOutside := m.usesOutside()
+	isSystemSwitch := func(macro *pp.Macro) bool {
+		return usesOutside && !macro.IsGuard() && strings.HasPrefix(macro.Ident.Text, "_") && strings.HasSuffix(macro.Ident.Text, "_SOURCE")
+	}
+	for _, s := range m.includedBy(m.from.units()[0]) {
+		if slices.ContainsFunc(s.Macros, isSystemSwitch) && slices.Contains(s.Includers(), m.from.File) {
+			m.needs = union(m.needs, s)
 		}
 	}
-	return q.involves(t.elem, target) || slices.ContainsFunc(t.args, func(arg *typ) bool { return q.involves(arg, target) })
+	for _, macro := range m.from.Macros {
+		name := macro.Ident.Text
+		isTested := slices.ContainsFunc(m.needs, func(needed *source) bool {
+			return m.from.loadsBetween(needed, macro.Start, pp.Forever) && slices.ContainsFunc(needed.Sees(), func(f *includes.File) bool { return f.Tests(name) })
+		})
+		switch {
+		case !isTested && !isSystemSwitch(macro), macro.IsGuard(), m.moves(m.from.Path(), macro.Start), m.to != nil && m.to.Controls(name):
+		case m.to == nil && m.toHeader && !m.from.isShared():
+		case m.to == nil && !m.toHeader && !macro.Branch.IsConditional():
+			m.switches = append(m.switches, provider.Part{Copy: m.from.text().At(macro.Start, macro.End)}, provider.Part{Text: "\n"})
+		default:
+			m.list(m.from.text().At(macro.Start, macro.End), provider.UnresolvedImport, "the headers of the moved code may depend on this macro, which "+m.To+" lacks")
+		}
+	}
 }
 
 // needsDirective reports whether a name in a piece may come through a using-directive.

@@ -23,6 +23,8 @@ type symbolMove struct {
 	pieces   []*piece
 	// needs holds the other files that declare what the pieces use.
 	needs []*source
+	// switches are the macros that a new file must define before it includes those.
+	switches []provider.Part
 	// comesFirst is true where the destination uses a piece, and has no other declaration of it.
 	comesFirst, needsDestination bool
 }
@@ -67,7 +69,7 @@ func (m *symbolMove) moves(path string, offset int) bool {
 }
 
 func (m *symbolMove) gather() error {
-	about, err := m.subjectOf(mapped(m.MoveSymbolsQuery.Symbols, func(s provider.Symbol) provider.SymbolID { return s.ID }))
+	about, err := m.subjectOf(mapped(m.Symbols, func(s provider.Symbol) provider.SymbolID { return s.ID }))
 	toC := path.Ext(m.To) == ".c" || m.to != nil && m.to.IsC()
 	if about.parameters != nil || toC != m.from.IsC() && (m.to != nil || !m.toHeader) {
 		m.refuse(provider.WrongTarget, "only a declaration at the top of a file can move, and not between C and C++")
@@ -165,7 +167,7 @@ func (m *symbolMove) serveUsers() error {
 // firstUse returns where a file first spells the name of something that moves.
 func (m *symbolMove) firstUse(s *source) int {
 	first := pp.Forever
-	for _, symbol := range m.MoveSymbolsQuery.Symbols {
+	for _, symbol := range m.Symbols {
 		if words := s.wordsOf(provider.Query{Name: symbol.Name}); words != nil {
 			first = min(first, words[0].Start)
 		}

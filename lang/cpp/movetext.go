@@ -53,11 +53,12 @@ func (s *source) afterIncludes() int {
 // including returns what adds #include lines to a file.
 func (s *source) including(lines []string) []provider.Splice {
 	at, text := s.afterIncludes(), strings.Join(lines, "")
-	if text == "" {
+	switch {
+	case text == "":
 		return nil
-	} else if !s.text().StartsLine(at) {
+	case !s.text().StartsLine(at):
 		text = "\n" + text
-	} else if len(s.Edges) == 0 && !s.text().EndsLine(at) {
+	case len(s.Edges) == 0 && !s.text().EndsLine(at):
 		text += "\n"
 	}
 	return []provider.Splice{s.text().Insert(at, text)}
@@ -144,12 +145,13 @@ func (m *symbolMove) write() error {
 	text, closer := m.from.text(), ""
 	for i, p := range m.pieces {
 		opening, closing := m.surroundings(p)
-		if i > 0 && slices.Equal(opening, open) {
-			parts = append(parts, provider.Part{Text: "\n"})
-		} else if i > 0 {
-			parts = slices.Concat(parts, []provider.Part{{Text: closer + "\n"}}, opening)
-		} else {
+		switch {
+		case i == 0:
 			parts = slices.Clone(opening)
+		case slices.Equal(opening, open):
+			parts = append(parts, provider.Part{Text: "\n"})
+		default:
+			parts = slices.Concat(parts, []provider.Part{{Text: closer + "\n"}}, opening)
 		}
 		open, closer = opening, closing
 		span := provider.Span{Start: m.from.commentsBefore(p.Start), End: p.End}
@@ -189,7 +191,7 @@ func (m *symbolMove) place(parts []provider.Part) {
 		if m.toHeader {
 			head = "#pragma once\n\n" + head
 		}
-		m.patch.Splices = append(m.patch.Splices, provider.Splice{Location: provider.Location{Path: m.To}, Parts: append([]provider.Part{{Text: head}}, parts...)})
+		m.patch.Splices = append(m.patch.Splices, provider.Splice{Location: provider.Location{Path: m.To}, Parts: slices.Concat(m.switches, []provider.Part{{Text: head}}, parts)})
 		return
 	}
 	if lines != nil {

@@ -53,7 +53,7 @@ func (q query) chooseByCall(name syntax.Node, f found, best []*overload, hasRiva
 		return found{external: outside}
 	case best == nil:
 		return doubtful(provider.Unproven, q.anyOf(f.decls), "no overload of %s is proven to take these arguments", name.Text())
-	case hasRival && !(len(best) == 1 && best[0].beatsLibrary):
+	case hasRival && (len(best) != 1 || !best[0].beatsLibrary):
 		return doubtful(provider.Unproven, q.anyOf(chosen.decls), "a function of this name from outside the repository may be the one that is called")
 	case len(best) == 1, len(best) == 2 && q.differInConstAlone(best[0].decls[0], best[1].decls[0]):
 		return chosen

@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"slices"
-	"strings"
 	"sync"
 
 	cgrammar "github.com/tree-sitter/tree-sitter-c/bindings/go"
@@ -268,8 +267,8 @@ func (p *project) mayDeclare(m *pp.Macro, name string) bool {
 			depth--
 		case t.Text != name, after != t && (after.Text == "*" || after.Text == "->" || after.Text == "." || after.Kind == pp.Word && p.macros[after.Text] == nil):
 		case i > 0 && (before.Kind == pp.Word && !beforeUse[before.Text] || beforeDeclaration[before.Text]),
-			depth == 0 && (i == 0 || strings.Contains(",;{:", before.Text)) && (after.Text != "(" || i == 0 && len(m.Body) > 1 && m.Body[len(m.Body)-1].Text != ")"),
-			depth == 1 && (m.Parameter(callee) >= 0 || p.macros[callee] != nil) && strings.Contains("(,", before.Text) && strings.Contains(",)", after.Text):
+			depth == 0 && (i == 0 || pp.IsAmong(before.Text, ",;{:")) && (after.Text != "(" || i == 0 && len(m.Body) > 1 && m.Body[len(m.Body)-1].Text != ")"),
+			depth == 1 && (m.Parameter(callee) >= 0 || p.macros[callee] != nil) && pp.IsAmong(before.Text, "(,") && pp.IsAmong(after.Text, ",)"):
 			return true
 		}
 	}

@@ -3,6 +3,7 @@ package java
 import (
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -132,11 +133,17 @@ func (r *relocation) followDirectives(module syntax.Node, heirs map[string][]str
 	}
 }
 
+var findsPackages = regexp.MustCompile(`[pP]ackages?(Name)?\w*\s*\(|\b[sS]can|forName|loadClass|getResource|Reflections|JAXBContext|ApplicationContext|getLogger`)
+
 // listPackageStrings lists the strings and the settings that spell a package which is no more.
 func (r *relocation) listPackageStrings(pkg string) {
 	r.Hazards = append(r.Hazards, jvm.Hazards(r.Task, jvm.Name{Text: pkg, Class: pkg}, ".java")...)
 	for _, file := range r.filesHolding(`"`+pkg+`"`, isSource) {
 		for _, hit := range file.Find(`"` + pkg + `"`) {
+			// A single word is just a word, unless something here looks classes up.
+			if !strings.Contains(pkg, ".") && !findsPackages.Match(file.Bytes()) && !r.Syntax(file.Path()).At(hit.Start).Enclosing("annotation").Exists() {
+				continue
+			}
 			at := provider.Location{Path: file.Path(), Span: hit}
 			r.Hazards = append(r.Hazards, provider.Hazard{Location: at, Doubt: provider.Reflection, Reason: "this string may name the package"})
 		}

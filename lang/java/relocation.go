@@ -188,17 +188,18 @@ func (r *relocation) followType(ctx context.Context, d *binder.Decl, finder prov
 		n := r.Syntax(use.Path).At(use.Start)
 		qualifier, line := qualifierSpan(n, use.Span), wholeName(n).Parent()
 		r.Accounted = append(r.Accounted, use.Location())
-		if link, _ := linkAt(n, use.Span); use.Span == link.member || use.Role == provider.Declaration {
+		switch link, _ := linkAt(n, use.Span); {
+		case use.Span == link.member || use.Role == provider.Declaration:
 			qualifier.Start = qualifier.End
-		} else if line.Is("import_declaration") && lastName(line.Child(0)) == n && !line.LastChild().Is("asterisk") {
+		case line.Is("import_declaration") && lastName(line.Child(0)) == n && !line.LastChild().Is("asterisk"):
 			r.retargetImport(line, qualified)
 			continue
-		} else if qualifier.Start < qualifier.End && isMember(d) && !line.Is("import_declaration") {
+		case qualifier.Start < qualifier.End && isMember(d) && !line.Is("import_declaration"):
 			r.replace(n, qualifier, "")
 			r.needImport(n, qualified)
-		} else if qualifier.Start < qualifier.End {
+		case qualifier.Start < qualifier.End:
 			r.replace(n, qualifier, strings.TrimPrefix(pkg+".", "."))
-		} else if r.fileOf(n) != r.fileOf(d.Node) && (r.isCarried(n) || !importsName(n.Root(), d.Name, false)) {
+		case r.fileOf(n) != r.fileOf(d.Node) && (r.isCarried(n) || !importsName(n.Root(), d.Name, false)):
 			r.needImport(n, qualified)
 		}
 		if name != d.Name {

@@ -89,7 +89,8 @@ func (r *rules) Check(t *binder.Task, site binder.Site) []provider.Problem {
 	if !site.IsName {
 		return nil
 	}
-	q, message := query{t, r}, ""
+	var message string
+	q := query{t, r}
 	if d := declaredAt(site.Node); d != nil {
 		message = q.declarationProblem(d)
 	} else {

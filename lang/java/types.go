@@ -289,9 +289,10 @@ func (q query) isSubclass(t *binder.Type, class *binder.Decl) bool { return q.as
 // openSuper returns t or a supertype whose members are not known, an unknown one for choice.
 func (q query) openSuper(t *binder.Type) (open *binder.Type) {
 	for _, super := range q.lineage(t) {
-		if super.Form == binder.Unknown {
+		switch super.Form {
+		case binder.Unknown:
 			return super
-		} else if super.Form == binder.Foreign {
+		case binder.Foreign:
 			open = cmp.Or(open, super)
 		}
 	}

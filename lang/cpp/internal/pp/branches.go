@@ -164,7 +164,7 @@ func (f *File) standInRow(branches []*Branch) bool {
 	if len(branches) < 2 {
 		return true
 	}
-	if before := f.CodeIn(provider.Span{End: branches[0].Start}); len(before) > 0 && !strings.Contains(";{}:,", before[len(before)-1].Text) {
+	if before := f.CodeIn(provider.Span{End: branches[0].Start}); len(before) > 0 && !IsAmong(before[len(before)-1].Text, ";{}:,") {
 		return false
 	}
 	return !slices.ContainsFunc(branches, func(b *Branch) bool {
@@ -174,7 +174,7 @@ func (f *File) standInRow(branches []*Branch) bool {
 				return true
 			}
 		}
-		return depth != 0 || tokens[0].Text == "else" || !strings.Contains(";}", tokens[len(tokens)-1].Text)
+		return depth != 0 || tokens[0].Text == "else" || !IsAmong(tokens[len(tokens)-1].Text, ";}")
 	})
 }
 

@@ -303,9 +303,10 @@ func splitArguments(list []Item) (arguments [][]Item) {
 	depth, start := 0, 1
 	for i := range list {
 		text := list[i].Text
-		if text == "(" {
+		switch text {
+		case "(":
 			depth++
-		} else if text == ")" {
+		case ")":
 			depth--
 		}
 		if depth == 0 || depth == 1 && text == "," {

@@ -240,6 +240,13 @@ func (f *File) Controls(name string) bool {
 	return f.undefines[name] != nil || f.without[name] != nil || slices.ContainsFunc(f.Macros, func(m *Macro) bool { return m.Ident.Text == name })
 }
 
+// Tests reports whether a conditional of the file spells a name.
+func (f *File) Tests(name string) bool {
+	return slices.ContainsFunc(f.Directives, func(d *Directive) bool {
+		return strings.Contains(d.Name, "if") && slices.ContainsFunc(d.Operands, func(t Token) bool { return t.Text == name })
+	})
+}
+
 // DirectiveAt returns the directive around an offset, or nil.
 func (f *File) DirectiveAt(offset int) *Directive {
 	i, _ := slices.BinarySearchFunc(f.Directives, offset+1, func(d *Directive, at int) int { return d.End - at })

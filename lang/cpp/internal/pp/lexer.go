@@ -141,6 +141,9 @@ func Set(words string) map[string]bool {
 	return set
 }
 
+// IsAmong reports whether a token is one of some marks, or is missing, as at the edge of a file.
+func IsAmong(token, marks string) bool { return len(token) <= 1 && strings.Contains(marks, token) }
+
 func numberLength(text string) (size int) {
 	for size = 1; size < len(text); size++ {
 		c, before := text[size], text[size-1]|0x20

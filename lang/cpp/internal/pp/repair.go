@@ -139,7 +139,7 @@ func (e *expander) undecorate(c cursor, output []Item) (replacement []Item, size
 	switch kept := (cursor{before, len(before), c.isC}); {
 	case attributes[item.Text] && size > 1:
 		return e.attribute(c.next(size)), size
-	case size > 1 && strings.Contains(";{})", c.text(-1)) && c.text(size) == "{" && loopingMacro.MatchString(item.Text):
+	case size > 1 && IsAmong(c.text(-1), ";{})") && c.text(size) == "{" && loopingMacro.MatchString(item.Text):
 		replacement, size = c.made("while"), 1
 	case strings.Contains(item.Text, "each") || e.inAside && c.text(size) == "" || !c.isDecoration(kept, size):
 		return nil, 0
@@ -162,7 +162,7 @@ func (e *expander) respell(c cursor) (replacement []Item, size int) {
 	case c.isC:
 	case text == "=" && c.text(1) == "{" && c.text(2) == "}" && (c.text(3) == ")" || c.text(3) == ","):
 		return append(c.next(1), c.made(Unknown)...), 3
-	case text == "0" && c.text(-1) == "=" && c.text(-2) == ")" && c.isName(c.match(-2)-1) && strings.Contains(";{})", c.text(c.match(-2)-2)):
+	case text == "0" && c.text(-1) == "=" && c.text(-2) == ")" && c.isName(c.match(-2)-1) && IsAmong(c.text(c.match(-2)-2), ";{})"):
 		return c.made("(", "0", ")"), 1 // at(i) = 0; is no pure virtual function
 	case (text == "*" || text == "&") && c.text(1) == "=" && c.text(-1) != "operator" && c.text(-1) != "[":
 		return append(c.next(1), c.made(Unknown)...), 1
@@ -239,7 +239,7 @@ func (e *expander) attribute(items []Item) []Item {
 // isDecoration reports whether the size items at c can be neither a name nor a call.
 func (c cursor) isDecoration(kept cursor, size int) bool {
 	before, after := kept.text(-1), c.text(size)
-	starts := before == "" || strings.Contains(";{}>", before) || before == ":" || before == `"C"` || specifiers[before] && !typeWords[before]
+	starts := before == "" || IsAmong(before, ";{}>") || before == ":" || before == `"C"` || specifiers[before] && !typeWords[before]
 	switch {
 	case IsKeyword(c.text(0), c.isC):
 		return false
@@ -251,7 +251,7 @@ func (c cursor) isDecoration(kept cursor, size int) bool {
 		return true // "%" PRIu64
 	case c.endsParameters():
 		return after == ";" || after == "{" || after == "=" || after == ":" || trailers[after] || IsMacroLike(after)
-	case kept.isName(-1) && (kept.isName(-2) && !IsMacroLike(before) || typeWords[kept.text(-2)]) && strings.Contains(";=,){", after):
+	case kept.isName(-1) && (kept.isName(-2) && !IsMacroLike(before) || typeWords[kept.text(-2)]) && IsAmong(after, ";=,){"):
 		return true // int count GUARDED_BY(lock);
 	case (typeWords[before] || before == "*") && size == 1:
 		return c.isName(1) && !IsMacroLike(after) || c.isName(1) && c.text(2) == "("
