@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/jdk"
+	"github.com/tenon-refactor/tenon/lang/internal/jvm"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -47,6 +48,11 @@ func typeMeaning(decls ...*binder.Decl) meaning {
 	default:
 		return meaning{decls: decls, isType: true, typ: binder.InstanceOf(d)}
 	}
+}
+
+// besideJava returns the meaning of a class that another of the repository's languages declares.
+func besideJava(name string) meaning {
+	return meaning{isType: true, typ: binder.UnknownType("%s is declared in another language", name), external: name}
 }
 
 func foreignMeaning(name string) meaning {
@@ -129,6 +135,9 @@ func (q query) simple(at syntax.Node, name string, want wanted) meaning {
 	}
 	if want.packages && !isCapitalised(name) && (!want.variables || q.startsPackage(at, name)) {
 		return meaning{pkg: name}
+	}
+	if want.types && jvm.DeclaredBesideJava(q.Task, name) {
+		return besideJava(name)
 	}
 	if source := q.foreignSource(at, !want.types); source != "" && !want.variables {
 		return foreignMeaning(name)
@@ -380,6 +389,8 @@ func (q query) inPackage(pkg, name string, want wanted, at syntax.Node) meaning 
 	switch {
 	case want.packages && (!isCapitalised(name) || q.packageUnits(full) != nil || jdk.HasPackage(full)):
 		return meaning{pkg: full}
+	case jvm.DeclaredBesideJava(q.Task, name):
+		return besideJava(full)
 	case q.packageUnits(pkg) != nil:
 		return doubtful(provider.UnresolvedImport, "no Java source declares %s; it may be generated, or in another language", full)
 	case want.variables && !want.types:

@@ -166,8 +166,8 @@ func mayName(literal node, word provider.Span, d *decl) bool {
 		qualifier := strings.TrimSuffix(qualifiedName(d), d.Name)
 		isQualified := before != "" && qualifier != "" && strings.HasSuffix(strings.NewReplacer(`\$`, ".", "$", ".", "/", ".").Replace(before), qualifier)
 		return inAnnotation || isQualified || isWhole && (source.Holds("forName") || source.Holds("loadClass") || source.Holds("simpleName"))
-	case inAnnotation:
-		return true
+	case annotation.Exists():
+		return inAnnotation
 	case d.Kind == provider.Variant:
 		return isWhole && !d.Node.Contains(literal)
 	}

@@ -30,6 +30,7 @@ func (a *analysis) MoveSymbols(ctx context.Context, request provider.MoveSymbols
 		if err := r.follow(d); err != nil {
 			return nil, err
 		}
+		r.confirmImports(d)
 		r.keepNeeds(d.Node)
 		r.copyImports(d.Node, to)
 	}
@@ -39,6 +40,21 @@ func (a *analysis) MoveSymbols(ctx context.Context, request provider.MoveSymbols
 	r.followFacade(root, decls, qualify(to.pkg, facadeOf(target, request.To)))
 	r.carry(decls, target, to)
 	return r.finish(r.Deletes), nil
+}
+
+// confirmImports writes again, as they are, the imports of a declaration that stays in its package.
+// That changes no byte, and says that they are meant to lead to another file now.
+func (r *relocation) confirmImports(d *decl) {
+	if r.packageAfter(d) != packageOf(d.Node) {
+		return
+	}
+	for _, root := range r.Holding(qualifiedName(d)) {
+		for _, line := range importsOf(root) {
+			if start := line.node.Child(0).Child(0); strings.HasPrefix(line.path()+".", qualifiedName(d)+".") && !slices.ContainsFunc(r.Splices, func(s provider.Splice) bool { return s.Location == start.Location() }) {
+				r.Splices = append(r.Splices, provider.Replace(start.Location(), start.Text()))
+			}
+		}
+	}
 }
 
 // copyImports gives moving text the imports that it uses. Those of what moves along are retargeted with it.

@@ -269,7 +269,7 @@ func (q query) usesOfName(root node, name string) (names []node) {
 
 func isLookedUp(n node) bool {
 	parent := n.Parent()
-	return !keywords[n.Text()] && declaredAt(n) == nil && !isArgumentName(n) && n.FieldName() != "label" &&
+	return n.Text() != "" && !keywords[n.Text()] && declaredAt(n) == nil && !isArgumentName(n) && n.FieldName() != "label" &&
 		!parent.Is("qualified_identifier", "parameter", "this_expression", "super_expression", "type_constraint") && (!parent.Is("labeled_expression") || !isJump(parent))
 }
 
