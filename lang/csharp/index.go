@@ -16,6 +16,8 @@ import (
 type skim struct {
 	// types holds the names of types, headers all words before their bodies.
 	types, headers, namespaces map[string]bool
+	// blocks holds the names of the namespace declarations.
+	blocks []string
 	// aliases gives the names of the usings whose target has a word.
 	aliases                 map[string][]string
 	extends, hasGlobalUsing bool
@@ -31,7 +33,9 @@ func skimOf(file *provider.File) *skim {
 		s, text := &skim{types: map[string]bool{}, headers: map[string]bool{}, namespaces: map[string]bool{}, aliases: map[string][]string{}}, file.Bytes()
 		for _, keyword := range []string{"class", "struct", "interface", "enum", "record", "delegate", "namespace", "global"} {
 			for _, hit := range file.Find(keyword) {
-				s.note(keyword, headerWords(text[hit.End:]))
+				if line := bytes.TrimSpace(text[bytes.LastIndexAny(text[:hit.Start], "\r\n")+1 : hit.Start]); !bytes.HasPrefix(line, []byte("//")) || bytes.Contains(line, []byte("*/")) {
+					s.note(keyword, text[hit.End:])
+				}
 			}
 		}
 		for _, hit := range file.Find("using") {
@@ -50,30 +54,51 @@ func skimOf(file *provider.File) *skim {
 	return s
 }
 
-func (s *skim) note(keyword string, words []string) {
+func (s *skim) note(keyword string, rest []byte) {
+	if keyword == "delegate" && bytes.HasPrefix(rest, []byte("*")) {
+		return
+	}
+	words := headerWords(rest)
+	if keyword == "namespace" {
+		s.blocks = append(s.blocks, strings.Join(words, "."))
+	}
 	for i, word := range words {
 		switch keyword {
 		case "global":
 			s.hasGlobalUsing = s.hasGlobalUsing || word == "using"
 		case "namespace":
 			s.namespaces[word] = true
+		case "delegate":
+			s.types[word] = s.types[word] || isBeforeList(rest[:min(len(rest), longestHeader)], word)
 		default:
-			s.headers[word] = true
-			if i == 0 || keyword == "delegate" {
-				s.types[word] = true
-			}
+			s.headers[word], s.types[word] = true, s.types[word] || i == 0
 		}
 	}
 }
+
+// isBeforeList reports whether a word is anywhere followed by parameters, or by a comment.
+func isBeforeList(text []byte, word string) bool {
+	header, _, _ := bytes.Cut(text, []byte(";"))
+	return slices.ContainsFunc(bytes.Split(header, []byte(word))[1:], func(rest []byte) bool {
+		rest = bytes.TrimSpace(rest)
+		return len(rest) > 0 && bytes.ContainsAny(rest[:1], "(</")
+	}) || bytes.ContainsAny(header, `/"`)
+}
+
+// mayDeclareIn reports whether the file may declare types directly in a namespace.
+func (s *skim) mayDeclareIn(namespace string) bool {
+	return namespace == "" || len(s.blocks) > 1 || slices.Contains(s.blocks, namespace)
+}
+
+const longestHeader = 8192
 
 func isWordByte(c byte) bool {
 	return c == '_' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }
 
-// headerWords returns the words up to the next body or semicolon, without comments.
+// headerWords returns the words up to the next body or semicolon, without comments and directives.
 func headerWords(text []byte) (words []string) {
-	const longest = 8192
-	text = text[:min(len(text), longest)]
+	text = text[:min(len(text), longestHeader)]
 	for depth := 0; len(text) > 0 && (depth > 0 || text[0] != '{') && text[0] != ';'; {
 		n := 0
 		for n < len(text) && isWordByte(text[n]) {
@@ -82,8 +107,8 @@ func headerWords(text []byte) (words []string) {
 		switch {
 		case n > 0:
 			words, text = append(words, string(text[:n])), text[n:]
-		case bytes.HasPrefix(text, []byte("//")):
-			_, text, _ = bytes.Cut(text, []byte("\n"))
+		case bytes.HasPrefix(text, []byte("//")), text[0] == '#':
+			text = bytes.TrimLeftFunc(text, func(c rune) bool { return c != '\n' && c != '\r' })
 		case bytes.HasPrefix(text, []byte("/*")):
 			_, text, _ = bytes.Cut(text, []byte("*/"))
 		default:
@@ -104,9 +129,12 @@ func (q query) skimming(word string, test func(*skim) bool) []string {
 }
 
 // typesNamed returns the repository's types of a name, in any namespace or type.
-func (q query) typesNamed(name string) []*binder.Decl {
-	return q.named.Get(q.Task, name, nil, func() (decls []*binder.Decl) {
-		for _, root := range q.SyntaxOfAll(q.skimming(name, func(s *skim) bool { return s.types[name] })) {
+func (q query) typesNamed(name string) []*binder.Decl { return q.typesIn("", name) }
+
+// typesIn is typesNamed, but may leave out those of other namespaces than one that is not "".
+func (q query) typesIn(namespace, name string) []*binder.Decl {
+	return q.named.Get(q.Task, qualify(namespace, name), nil, func() (decls []*binder.Decl) {
+		for _, root := range q.SyntaxOfAll(q.skimming(name, func(s *skim) bool { return s.types[name] && s.mayDeclareIn(namespace) })) {
 			for _, d := range tableOf(root).types {
 				if d.Name == name {
 					decls = append(decls, d)
@@ -143,6 +171,9 @@ func keep[T any](items []T, test func(T) bool) (kept []T) {
 func (q query) mayDeclareNamespace(namespace string) []string {
 	_, last := splitLast(namespace)
 	return q.skimming(last, func(s *skim) bool {
+		if len(s.blocks) == 1 {
+			return strings.HasPrefix(s.blocks[0]+".", namespace+".")
+		}
 		return !slices.ContainsFunc(strings.Split(namespace, "."), func(word string) bool { return !s.namespaces[word] })
 	})
 }
@@ -159,7 +190,12 @@ func namespaceDecls(root syntax.Node, namespace string) (decls []*binder.Decl) {
 // declaresNamespace reports whether the repository declares a namespace, or one within it.
 func (q query) declaresNamespace(namespace string) bool {
 	return q.namespaces.Get(q.Task, namespace, false, func() bool {
-		return slices.ContainsFunc(q.mayDeclareNamespace(namespace), func(name string) bool { return namespaceDecls(q.Syntax(name), namespace) != nil })
+		size := func(name string) int {
+			file, _ := q.Read(name) // it was read to be skimmed
+			return len(file.Bytes())
+		}
+		smallestFirst := slices.SortedStableFunc(slices.Values(q.mayDeclareNamespace(namespace)), func(a, b string) int { return size(a) - size(b) })
+		return slices.ContainsFunc(smallestFirst, func(name string) bool { return namespaceDecls(q.Syntax(name), namespace) != nil })
 	})
 }
 
@@ -191,7 +227,7 @@ func (q query) partsOf(d *binder.Decl) []*binder.Decl {
 	}
 	return q.parts.Get(q.Task, d, []*binder.Decl{d}, func() []*binder.Decl {
 		name, home := fullName(d), q.projectOf(d.Node.Path())
-		parts := keep(q.typesNamed(d.Name), func(other *binder.Decl) bool {
+		parts := keep(q.typesIn(namespaceOf(d.Node), d.Name), func(other *binder.Decl) bool {
 			if has(d, "file") || has(other, "file") {
 				return other.Node.File() == d.Node.File() && fullName(other) == name
 			}

@@ -236,7 +236,9 @@ func (r *rules) Kin(t *binder.Task, members []*binder.Decl) (kin binder.Kin) {
 		}
 		scope := scopeOf(d)
 		kin.Scope, isEverywhere = append(kin.Scope, scope...), isEverywhere || scope == nil
-		kin.Hazards = append(kin.Hazards, q.hazardsOf(d)...)
+		if !slices.ContainsFunc(kin.Others, func(other *binder.Decl) bool { return !isOurs(other) }) {
+			kin.Hazards = append(kin.Hazards, q.hazardsOf(d)...)
+		}
 		if q.Exhausted() {
 			kin.Hazards = append(kin.Hazards, hazardAt(d, provider.OverBudget, "the search for what changes with it took too many steps"))
 		}

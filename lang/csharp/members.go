@@ -55,7 +55,9 @@ func (q query) selectFrom(left meaning, named name) meaning {
 	return doubtful(provider.UnknownReceiver, "what stands before the dot is not known: %s", cmp.Or(left.reason, "it is no value"))
 }
 
-func (q query) mayBeNamespace(word string) bool { return len(q.mayDeclareNamespace(word)) > 0 }
+func (q query) mayBeNamespace(word string) bool {
+	return len(q.skimming(word, func(s *skim) bool { return s.namespaces[word] })) > 0
+}
 
 func foreignValue(isTainted bool) *binder.Type {
 	if isTainted {

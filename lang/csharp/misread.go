@@ -36,10 +36,6 @@ func reread(root syntax.Node) []syntax.Respelling {
 
 func (r *rereading) visit(n syntax.Node) {
 	switch n.Kind() {
-	case "identifier", "implicit_parameter":
-		if !n.IsLeaf() { // a word such as "file", which is a keyword elsewhere
-			r.put(n.Start(), "_")
-		}
 	case "<": // (A)F<B>(x) compares nothing, and F<B?> cannot be taken to
 		if end := endOfTypeArguments(n); end > 0 {
 			r.glue(end, "?")

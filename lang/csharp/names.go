@@ -467,7 +467,7 @@ func (q query) inNamespace(namespace string, named name) meaning {
 	qualified, key := qualify(namespace, named.text), qualify(namespace, typeKey(named.text, named.arity))
 	var m meaning
 	if !isStandard(named.at) {
-		decls, distance := q.nearest(keep(q.typesNamed(named.text), func(d *binder.Decl) bool { return d.Space == topSpace && fullName(d) == key }), named.at.Path())
+		decls, distance := q.nearest(keep(q.typesIn(namespace, named.text), func(d *binder.Decl) bool { return d.Space == topSpace && fullName(d) == key }), named.at.Path())
 		if decls != nil && (distance != perhapsVisible || !standard().exists[key]) {
 			m = q.typeMeaning(decls, nil)
 		}

@@ -1,6 +1,7 @@
 package csharp
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -143,7 +144,7 @@ type reflected struct {
 
 func (q query) reflectionsBy(word string) []reflected {
 	return q.reflections.Get(q.Task, word, nil, func() (found []reflected) {
-		for _, root := range q.SyntaxOfAll(q.holdingAny(word, "typeof", "GetType")) {
+		for _, root := range q.SyntaxOfAll(q.mayReflectBy(word)) {
 			for site := range q.Sites(root, word) {
 				q, n := q.fork(), wholeName(site.Node)
 				arguments := argumentsOf(n.Parent())
@@ -159,12 +160,16 @@ func (q query) reflectionsBy(word string) []reflected {
 	})
 }
 
-// holdingAny returns the files that hold a word and one of some others.
-func (q query) holdingAny(word string, others ...string) []string {
-	paths, _ := q.Search(q.Context(), word, isSource) // it fails only if the question was cancelled
+var typeOfSomething = regexp.MustCompile(`typeof\s*\(|GetType\s*\(\s*\)`)
+
+// mayReflectBy returns the files that get hold of a type, and call a method after a dot.
+func (q query) mayReflectBy(method string) []string {
+	paths, _ := q.Search(q.Context(), method, isSource) // it fails only if the question was cancelled
 	return keep(paths, func(name string) bool {
 		file, err := q.Read(name)
-		return err == nil && slices.ContainsFunc(others, func(other string) bool { return file.Find(other) != nil })
+		return err == nil && slices.ContainsFunc(file.Find(method), func(hit provider.Span) bool {
+			return bytes.HasSuffix(bytes.TrimSpace(file.Bytes()[:hit.Start]), []byte("."))
+		}) && typeOfSomething.Match(file.Bytes())
 	})
 }
 

@@ -35,11 +35,22 @@ func (a *Analysis) sites(root syntax.Node, query provider.Query) iter.Seq[Site] 
 }
 
 func (a *Analysis) siteAt(root syntax.Node, hit provider.Span, word string) Site {
-	node := root.At(hit.Start)
+	node := a.nameAround(root.At(hit.Start))
 	if name := a.rules.NameOf(node); name != "" && node.Span().Contains(hit) {
 		return Site{Node: node, Span: node.Span(), Name: name, IsName: true}
 	}
 	return Site{Node: node, Span: hit, Name: word}
+}
+
+// nameAround returns the identifier that a grammar wraps around a word which is a keyword elsewhere, or else the leaf.
+func (a *Analysis) nameAround(leaf syntax.Node) syntax.Node {
+	if leaf.IsNamed() {
+		return leaf
+	}
+	if parent := leaf.Parent(); parent.Span() == leaf.Span() && a.rules.NameOf(leaf) == "" && a.rules.NameOf(parent) != "" {
+		return parent
+	}
+	return leaf
 }
 
 // everySite visits the names, and the words of all other leaves but keywords.
@@ -49,6 +60,7 @@ func (a *Analysis) everySite(root syntax.Node, within provider.Span, visit func(
 		if !node.IsLeaf() || !wanted(node) {
 			continue
 		}
+		node = a.nameAround(node)
 		if name := a.rules.NameOf(node); name != "" {
 			if !visit(Site{Node: node, Span: node.Span(), Name: name, IsName: true}) {
 				return
