@@ -2,6 +2,7 @@ package kotlin
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -85,7 +86,7 @@ func (q query) usesElsewhere(d *decl) (hazards []provider.Hazard) {
 		holder := declOf(d.Scope).Name
 		return filtered(q.EmbeddedHazards(d.Name, ".kts"), func(h provider.Hazard) bool {
 			file, err := q.Read(h.Path)
-			return err != nil || holder != "" && file.Holds(holder)
+			return err != nil || holder != "" && file.Holds(holder) && q.buildSees(h.Path, d, qualifiedName(declOf(topOf(d.Node))))
 		})
 	} else if isLocal(d) || d.Kind == provider.Alias {
 		return nil
@@ -99,9 +100,43 @@ func (q query) usesElsewhere(d *decl) (hazards []provider.Hazard) {
 	derived, _ := javaNames(d)
 	for _, text := range slices.Compact(append([]string{d.Name}, derived...)) {
 		name.Text = text
-		hazards = append(hazards, filtered(jvm.Hazards(q.Task, name, ".kt"), func(h provider.Hazard) bool { return !isJavaSource(h.Path) })...)
+		hazards = append(hazards, filtered(jvm.Hazards(q.Task, name, ".kt"), func(h provider.Hazard) bool { return !isJavaSource(h.Path) && q.buildSees(h.Path, d, name.Class) })...)
+	}
+	if d.Space == values && !slices.Contains(derived, d.Name) {
+		hazards = append(hazards, q.spelledInJava(d.Name, func(file *provider.File, _, word, _ string) bool {
+			return word == `"`+d.Name+`"` && jvm.ReflectiveFile.Match(file.Bytes())
+		})...)
 	}
 	return append(hazards, q.usesInJava(d, derived)...)
+}
+
+var buildLogic = regexp.MustCompile(`(?i)(^|/)(buildSrc|build-?logic|gradle)/`)
+
+// buildSees is false for a Gradle script that cannot reach a declaration: it names
+// neither its class nor its package, and the declaration is no part of a plugin.
+func (q query) buildSees(script string, d *decl, class string) bool {
+	file, err := q.Read(script)
+	if err != nil || path.Ext(strings.TrimSuffix(script, ".kts")) != ".gradle" || buildLogic.MatchString(d.Node.Path()) ||
+		file.Holds(lastSegment(class)) || file.Holds("import "+packageOf(d.Node)) {
+		return true
+	}
+	plugins, _ := q.Search(q.Context(), "org.gradle", isSource) // it fails only with the context, which the driver reports
+	return slices.ContainsFunc(plugins, func(p string) bool { return strings.HasPrefix("/"+p, moduleOf(d.Node)+"/") })
+}
+
+// overridesInJava lists the methods of Java's subclasses that a member would come to have as overrides under a new name.
+func (q query) overridesInJava(d *decl, name string) []provider.Hazard {
+	if !isMember(d) || d.Space == classes || has(d.Node, "private") || isFinal(declOf(d.Scope)) {
+		return nil
+	}
+	renamed := *d
+	renamed.Name = name
+	derived, _ := javaNames(&renamed)
+	return slices.Concat(mapped(derived, func(method string) []provider.Hazard {
+		return q.spelledInJava(method, func(file *provider.File, before, word, after string) bool {
+			return word == method && before != "." && after == "(" && file.Holds(declOf(d.Scope).Name)
+		})
+	})...)
 }
 
 // usesInJava lists the places in Java that spell one of a declaration's names, and may mean it.
@@ -115,7 +150,7 @@ func (q query) usesInJava(d *decl, names []string) (hazards []provider.Hazard) {
 		isCalled := d.Space == functions || d.Space == values && name != d.Name
 		hazards = append(hazards, q.spelledInJava(name, func(file *provider.File, before, word, after string) bool {
 			if word != name {
-				return !isLocal(d) && (word == `"`+name+`"` || d.Space == classes && strings.Contains(word, packageOf(d.Node)))
+				return !isLocal(d) && (strings.HasPrefix(word, name+"$") || word == `"`+name+`"` || d.Space == classes && strings.Contains(word, packageOf(d.Node)))
 			}
 			return (!has(d.Node, "private") || d.Space == classes) && (needs == "" || file.Holds(needs)) && (!isCalled || after == "(" || before == ":" || before == "." && after == ";")
 		})...)

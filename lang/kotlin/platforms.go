@@ -74,7 +74,7 @@ func (q query) twinParameters(d *decl) (twins []*decl) {
 	} else if function := declOf(d.Scope); !isLocal(function) {
 		// An override in an actual class stands for the one that the expect class inherits.
 		for _, twin := range q.tiedTo(function) {
-			if qualifiedName(twin) == qualifiedName(function) || isOurs(twin) && d.Space == values && !isMultiplatform(d.Scope) {
+			if qualifiedName(twin) == qualifiedName(function) || has(topOf(d.Node), "actual") && !isMultiplatform(d.Scope) {
 				holders = append(holders, twin.Node)
 			}
 		}

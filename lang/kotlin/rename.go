@@ -46,6 +46,7 @@ func (a *analysis) Rename(ctx context.Context, request provider.RenameQuery) (*p
 		if isTest && jvm.TestClass.MatchString(d.Name) && !jvm.TestClass.MatchString(name) {
 			renaming.Hazards = append(renaming.Hazards, hazardAt(d.Ident, provider.ImplicitProtocol, "test runners find it by its name"))
 		}
+		renaming.Hazards = append(renaming.Hazards, q.overridesInJava(d, name)...)
 		if d.Name == "value" && isMember(d) && has(d.Scope, "annotation") {
 			renaming.Hazards = append(renaming.Hazards, q.usesInJava(declOf(d.Scope), []string{declOf(d.Scope).Name})...)
 		}

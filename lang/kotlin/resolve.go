@@ -23,6 +23,8 @@ func (r *rules) Resolve(t *binder.Task, site binder.Site) []binder.Use {
 		return q.resolveName(site)
 	}
 	switch trivia, found := triviaAt(n.File(), site.Span.Start); {
+	case n.Is("get", "set") && n.Parent().Parent().Parent().Is("block", "lambda_literal"):
+		return []binder.Use{site.Doubts(provider.Call, provider.InParseError, "the parser takes this call for an accessor")}
 	case !found:
 		return []binder.Use{site.Unrelated()}
 	case trivia.IsComment:
