@@ -1,6 +1,7 @@
 package cpp
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -39,6 +40,11 @@ func (c *signatureChange) adaptConstructions() {
 	p := c.project()
 	sources := mapped(filter(p.Files, func(f *includes.File) bool { return f.Meets(owner.u.source.File) }), func(f *includes.File) *source { return p.sources[f.File] })
 	for _, u := range unitsWith(sources, "") {
+		for _, blank := range u.blanks {
+			if bytes.Contains(u.Text[blank.Start:blank.End], []byte(owner.name)) {
+				c.list(provider.Location{Path: u.source.Path(), Span: u.In(blank)[0].Call}, provider.UnparsedCall, "this may run the constructor")
+			}
+		}
 		for n := range u.root.Walk(nil) {
 			if n.IsError() && strings.Contains(n.Text(), owner.name) || n.Is("comment") && strings.Contains(n.Text(), " "+owner.name+" ") || isInheritingConstructors(n) && lastName(n.LastChild()).Text() == owner.name {
 				c.list(locate(n), provider.UnparsedCall, "this may run the constructor")

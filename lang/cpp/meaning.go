@@ -214,7 +214,7 @@ func (q query) ofItem(u *unit, i int) (m meaning, isRead bool) {
 		return m, true
 	case n.Is("comment"):
 		return q.inUnreadAside(u, i, n), false
-	case !n.Exists() || n.InError() && !item.InAside && !isSoundBesideError(n):
+	case !n.Exists() || u.isBlanked(item.Offset) || n.InError() && !item.InAside && !isSoundBesideError(n):
 		m.doubts(provider.InParseError, u.source.mayName, "the code here does not parse")
 		return m, false
 	case n.Parent().Is("virtual_specifier", "user_defined_literal", "operator_name", "gnu_asm_output_operand", "gnu_asm_input_operand") && n.FieldName() != "value", !n.IsNamed():

@@ -107,6 +107,7 @@ func (q query) member(owner *typ, l lookup, inside bool) found {
 	case !f.isEmpty():
 		f.decls = filter(f.decls, func(d *decl) bool { return !q.isHidden(d, own) })
 		f.via = q.asBase(owner, f.decls, l.u)
+		f.decls = union(f.decls, q.inheritedByOthers(owner, bodies, own, l)...)
 		return f
 	case l.name == owner.decl.name && l.wanted(owner.decl):
 		return found{decls: []*decl{owner.decl}}
@@ -121,6 +122,24 @@ func (q query) member(owner *typ, l lookup, inside bool) found {
 		return found{external: outside}
 	}
 	return q.inherited(owner, bodies, l, inside)
+}
+
+// inheritedByOthers returns what the specialisations of a template inherit, where others declare the name themselves.
+func (q query) inheritedByOthers(owner *typ, bodies, own []*decl, l lookup) (decls []*decl) {
+	if len(bodies) < 2 || !slices.ContainsFunc(bodies, (*decl).isSpecialization) {
+		return nil
+	}
+	for _, body := range bodies {
+		if slices.ContainsFunc(own, func(d *decl) bool { return d.holder == body.node }) {
+			continue
+		}
+		for _, clause := range filter(baseClauses(body), func(n syntax.Node) bool { return !n.Contains(l.at) }) {
+			if base := q.substitute(q.typeNamed(clause), owner); base.form == class && !q.sameClass(base.decl, owner.decl) {
+				decls = union(decls, q.memberOf(base, l).decls...)
+			}
+		}
+	}
+	return decls
 }
 
 // isHidden reports whether a class's own method stands in for one that a using-declaration brings from a base.

@@ -26,6 +26,9 @@ func (q query) chooseOverload(name syntax.Node, f found) found {
 	if u.IsC || ours == nil {
 		return q.byArity(f, arguments)
 	}
+	if apart := filter(f.decls, func(d *decl) bool { return d.holder != ours[0].holder }); apart != nil && slices.ContainsFunc(ours, isOfSpecialization) {
+		return q.chooseInEach(name, f, filter(f.decls, func(d *decl) bool { return d.holder == ours[0].holder }), apart)
+	}
 	overloads := q.overloadsOf(ours)
 	// A function of the same name from outside may be the better match.
 	hasRival := f.external != "" || len(ours) < len(f.decls) || !ours[0].isMember() && isLibraryName(ours[0].name) && q.seesLibrary(name, ours[0])
@@ -38,6 +41,24 @@ func (q query) chooseOverload(name syntax.Node, f found) found {
 		return q.chooseByTarget(name, f, overloads)
 	}
 	return q.chooseByCall(name, f, q.best(overloads, children(arguments), q.objectOf(call), f.via, call), hasRival)
+}
+
+func isOfSpecialization(d *decl) bool {
+	class := declAt(d.holder)
+	return class != nil && class.isSpecialization()
+}
+
+// chooseInEach chooses among the members of each specialisation. They do not compete, as the name may mean any of them.
+func (q query) chooseInEach(name syntax.Node, f found, groups ...[]*decl) found {
+	all := found{via: f.via, external: f.external}
+	for _, group := range groups {
+		chosen := q.chooseOverload(name, found{decls: group, via: f.via})
+		if chosen.doubt != "" {
+			return doubtful(chosen.doubt, q.anyOf(f.decls), "%s", chosen.reason)
+		}
+		all.decls = union(all.decls, chosen.decls...)
+	}
+	return all
 }
 
 func (q query) chooseByCall(name syntax.Node, f found, best []*overload, hasRival bool) found {

@@ -1,7 +1,6 @@
 package cpp
 
 import (
-	"context"
 	_ "embed"
 	"slices"
 	"sync"
@@ -45,6 +44,8 @@ type unit struct {
 	source *source
 	// root is none if the text is nested too deeply to parse.
 	root syntax.Node
+	// blanks are the declarations that the tree leaves out, because they do not parse.
+	blanks []provider.Span
 }
 
 func loadProject(snapshot *provider.Snapshot) *project {
@@ -135,8 +136,8 @@ func (s *source) parse() []*unit {
 	return mapped(s.outputs(), func(output *pp.Output) *unit {
 		u := newUnit(s, output, s.File.File.File, output.IsC)
 		// A C header may have a part for C++.
-		if output.IsC && u.root.HasError() && includes.IsHeader(s.Path()) {
-			if other := newUnit(s, output, s.File.File.File, false); !other.root.HasError() {
+		if output.IsC && (u.root.HasError() || u.blanks != nil) && includes.IsHeader(s.Path()) {
+			if other := newUnit(s, output, s.File.File.File, false); !other.root.HasError() && other.blanks == nil {
 				return other
 			}
 		}
@@ -151,10 +152,7 @@ func newUnit(s *source, output *pp.Output, origin *provider.File, isC bool) *uni
 	if isC {
 		grammar = cGrammar
 	}
-	// The unit is shared by all questions, so none of them may cancel it.
-	if tree, err := grammar.ParseDerived(context.Background(), provider.NewFile(origin.Path(), output.Text), origin); err == nil {
-		u.root = tree.Root()
-	}
+	u.parse(grammar, origin)
 	unitOfRoot.Of(u.root, func() *unit { return u })
 	u.table = u.collect(u.root)
 	return u

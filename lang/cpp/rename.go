@@ -96,6 +96,11 @@ func (a *analysis) Problems(ctx context.Context, request provider.Query) ([]prov
 func (s *source) syntaxErrors() (problems []provider.Problem) {
 	spans := s.Faults
 	for _, u := range s.units() {
+		for _, blank := range u.blanks {
+			if span := u.In(blank)[0].Call; !s.BranchAt(span.Start).IsDead() {
+				spans = union(spans, span)
+			}
+		}
 		for n := range u.root.Walk(func(n syntax.Node) bool { return n.HasError() && !n.IsError() }) {
 			if !n.IsError() && (!n.HasError() || slices.ContainsFunc(slices.Collect(n.Parts()), syntax.Node.HasError)) {
 				continue

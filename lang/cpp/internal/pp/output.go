@@ -127,3 +127,25 @@ func (o *Output) In(span provider.Span) []Item {
 	to, _ := slices.BinarySearchFunc(o.Items, span.End, byOffset)
 	return o.Items[from:max(from, to)]
 }
+
+var typeOpeners = Set("struct class union enum typedef")
+
+// Declarations splits the text, by its brackets alone, into what stands at its top and in its namespaces.
+func (o *Output) Declarations() (spans []provider.Span) {
+	code := slices.DeleteFunc(slices.Clone(o.Items), func(item Item) bool { return item.InAside })
+	first, depth := 0, 0
+	for c := (cursor{items: code}); c.at < len(code); c.at++ {
+		text := c.text(0)
+		opensSpace := text == "{" && (code[first].Text == "namespace" || c.text(first-c.at+1) == "namespace" || c.item(-1).Kind == String)
+		if depth == 0 && (opensSpace || text == "}") {
+			first = c.at + 1
+			continue
+		}
+		depth = max(depth+nesting(text), 0)
+		endsBody := text == "}" && !typeOpeners[code[first].Text] && !IsAmong(c.text(1), ";,{.(") && c.text(1) != "catch"
+		if depth == 0 && (text == ";" || endsBody) {
+			spans, first = append(spans, provider.Span{Start: code[first].Offset, End: code[c.at].Offset + 1}), c.at+1
+		}
+	}
+	return spans
+}
