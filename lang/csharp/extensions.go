@@ -64,3 +64,19 @@ func (q query) isImported(d *binder.Decl, at syntax.Node) bool {
 			return ok && imported == namespace || u.isStatic && u.target.typ != nil && u.target.typ.Decl == q.ownerOf(d)
 		})
 }
+
+// givesOperators reports whether a using brings in an extension block with operators, whose uses spell no name.
+func (q query) givesOperators(u *using) bool {
+	for _, root := range q.SyntaxOfAll(q.skimming("operator", func(s *skim) bool { return s.hasExtensionBlock })) {
+		for _, hit := range root.File().Find("extension") {
+			block := root.At(hit.Start).Enclosing("class_declaration")
+			if !isExtensionBlock(block) || unnamedIn(block) == nil {
+				continue
+			}
+			if namespace, ok := u.namespace(); ok && namespace == namespaceOf(block) || u.isStatic && u.target.typ != nil && u.target.typ.Decl == q.enclosingType(block).Decl {
+				return true
+			}
+		}
+	}
+	return false
+}

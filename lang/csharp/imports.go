@@ -79,10 +79,15 @@ func (q query) noteNeed(found *needs, ident syntax.Node) {
 	}
 	found.words[word] = true
 	m, isSimple := q.meaningOf(n), n.Is("identifier", "generic_name")
-	for _, d := range m.decls {
+	for _, d := range slices.Concat(m.decls, uses[0].Decls) {
 		if isSimple && d.Space == topSpace && d.Kind != provider.Alias {
 			found.namespaces[namespaceOf(d.Node)] = true
 		}
+	}
+	if isSimple && (uses[0].Binding == provider.Uncertain || uses[0].External != "" && m.decls != nil) {
+		found.open[word] = true
+	} else if len(m.decls) > 0 && extensionBlockOf(m.decls[0]).Exists() {
+		found.open["."+word] = true
 	}
 	isUnknown := m.decls == nil && m.group == nil && !m.isNamespace && m.value == nil
 	switch inUsing := n.Enclosing("using_directive").Exists(); {
@@ -114,6 +119,9 @@ func (q query) serves(u *using, found needs) bool {
 	if u.alias != "" {
 		return found.words[u.alias] || found.words[strings.TrimSuffix(u.alias, attributeSuffix)]
 	}
+	if q.givesOperators(u) {
+		return true
+	}
 	if u.isStatic {
 		typ := u.target.typ
 		if typ == nil || typ.Form != binder.Instance {
@@ -121,7 +129,7 @@ func (q query) serves(u *using, found needs) bool {
 		}
 		return slices.ContainsFunc(q.searchOrder(typ), func(t *binder.Type) bool {
 			return t.Form != binder.Instance || slices.ContainsFunc(q.membersOf(t.Decl, "", memberSpace), func(d *binder.Decl) bool {
-				return isStatic(d) && (found.words[d.Name] || found.open["."+d.Name] || found.words[strings.TrimSuffix(d.Name, attributeSuffix)])
+				return (isStatic(d) || extensionBlockOf(d).Exists()) && (found.words[d.Name] || found.open["."+d.Name] || found.words[strings.TrimSuffix(d.Name, attributeSuffix)])
 			})
 		})
 	}

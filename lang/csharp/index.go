@@ -19,8 +19,8 @@ type skim struct {
 	// blocks holds the names of the namespace declarations.
 	blocks []string
 	// aliases gives the names of the usings whose target has a word.
-	aliases                 map[string][]string
-	extends, hasGlobalUsing bool
+	aliases                                    map[string][]string
+	extends, hasExtensionBlock, hasGlobalUsing bool
 }
 
 var (
@@ -45,7 +45,8 @@ func skimOf(file *provider.File) *skim {
 				}
 			}
 		}
-		s.extends = file.Find("extension") != nil || slices.ContainsFunc(file.Find("this"), func(hit provider.Span) bool {
+		s.hasExtensionBlock = slices.ContainsFunc(file.Find("extension"), func(hit provider.Span) bool { return extensionHeader.Match(text[hit.Start:]) })
+		s.extends = s.hasExtensionBlock || slices.ContainsFunc(file.Find("this"), func(hit provider.Span) bool {
 			rest := bytes.TrimLeft(text[hit.End:], " \t\r\n")
 			return len(rest) > 0 && (isWordByte(rest[0]) || bytes.ContainsAny(rest[:1], "(@/"))
 		})

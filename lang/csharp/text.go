@@ -234,7 +234,7 @@ func (q query) simpleCref(named name) meaning {
 		}).Exists()
 	}
 	if len(decls) > 0 && isInherited(decls[0]) {
-		if outer := q.outerMeaning(named); outer.decls != nil {
+		if outer := q.outerMeaning(named); outer.allDecls() != nil {
 			return outer
 		}
 	}
