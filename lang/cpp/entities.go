@@ -177,6 +177,8 @@ type overriding struct {
 	decls []*decl
 	// unknown names a base class whose members are not known.
 	unknown string
+	// isOpen is true if that base may be any class of ours, as a template's parameter may.
+	isOpen bool
 }
 
 func (q query) overridden(d *decl) overriding {
@@ -186,7 +188,7 @@ func (q query) overridden(d *decl) overriding {
 	return q.overrides.Get(q.Task, d, overriding{}, func() (o overriding) {
 		for _, base := range q.ancestry(q.selfType(declAt(d.holder)), d.u)[1:] {
 			if base.form != class || q.definitions(base.decl, d.u) == nil {
-				o.unknown = base.describe()
+				o.unknown, o.isOpen = base.describe(), o.isOpen || base.form != class && !base.isAlien()
 				continue
 			}
 			for _, body := range q.definitions(base.decl, d.u) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/includes"
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
+	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -29,7 +30,7 @@ func (a *analysis) Family(ctx context.Context, ids []provider.SymbolID) (*provid
 	name := family.Members[0].Name
 	family.Scope, family.Fixed = scopeOf(about), fixedName(about, name)
 	for _, d := range about.decls {
-		family.Hazards = append(family.Hazards, q.fork().hazardsOf(d)...)
+		family.Hazards = slices.Concat(family.Hazards, q.fork().hazardsOf(d), q.fork().mixinsOf(d))
 	}
 	if about.parameters == nil {
 		family.Hazards = slices.Concat(family.Hazards, q.pastings(name, family.Scope), q.macroHazards(about), q.otherFormats(name, about, family.Scope))
@@ -119,6 +120,28 @@ func (q query) hazardsOf(d *decl) []provider.Hazard {
 		return hazardAt(d, provider.ImplicitProtocol, "%s may use it without naming it", user)
 	}
 	return nil
+}
+
+// mixinsOf lists the methods that may override a virtual one through a base class that is not known:
+//
+//	template <class Base> struct Logged : Base { void run() override; };
+func (q query) mixinsOf(d *decl) (hazards []provider.Hazard) {
+	if d.kind != provider.Method || d.has(qualified|destructor) || !q.isVirtual(d) {
+		return nil
+	}
+	for _, other := range q.everywhere(d.name) {
+		if o := q.fork().overridden(other); o.isOpen && other != d && other.isSpelt() && !slices.Contains(o.decls, d) && q.mayMatch(other, d) {
+			hazards = append(hazards, hazardAt(other, provider.UnresolvedSuper, "this may override it, by way of %s", o.unknown)...)
+		}
+	}
+	return hazards
+}
+
+// mayMatch reports whether two functions may have one signature, whatever their template parameters stand for.
+func (q query) mayMatch(a, b *decl) bool {
+	first, second := parametersOf(a.function), parametersOf(b.function)
+	isDependent := func(p syntax.Node) bool { return q.parameterType(p).isDependent() }
+	return len(first) == len(second) && (slices.ContainsFunc(slices.Concat(first, second), isDependent) || q.compareSignatures(a, b, nil) != no)
 }
 
 func (query) standsInForLibrary(all []*decl) bool {
