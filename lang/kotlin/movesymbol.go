@@ -111,6 +111,7 @@ func (r *relocation) widenPrivates(root node) {
 		d := widened[i]
 		widened = append(widened, filtered(privates, func(class *decl) bool { return !class.In(widened) && r.exposes(d, class) })...)
 		r.widen(d.Node)
+		r.Recheck = []string{root.Path()} // it may now clash with what is private to another file
 	}
 }
 

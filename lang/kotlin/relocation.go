@@ -215,7 +215,7 @@ func (r *relocation) followFacade(root node, moved []*decl, after string) {
 	r.Hazards = append(r.Hazards, jvm.Hazards(r.Task, jvm.Name{Text: name, Class: before}, ".kt")...)
 	for _, holder := range r.Holding(name) {
 		for site := range r.Sites(holder, name) {
-			if site.Node.Enclosing("string_literal").Exists() {
+			if site.Node.Enclosing("string_literal").Exists() && !site.Node.Enclosing("file_annotation").Exists() {
 				r.Hazards = append(r.Hazards, hazardAt(site.Node, provider.Reflection, "this string may name the class %s", before))
 			}
 		}
@@ -223,13 +223,14 @@ func (r *relocation) followFacade(root node, moved []*decl, after string) {
 }
 
 // sourceSet matches a path up to the folder in which Gradle or Maven looks for packages.
-var sourceSet = regexp.MustCompile(`^((?:.*/)?src/[^/]+)/(?:kotlin|java)(?:/|$)`)
+var sourceSet = regexp.MustCompile(`^(?:.*/)?src/[^/]+/(?:kotlin|java)(?:/|$)`)
 
 // checkSourceSet lists a move whose result depends on the build.
 func (r *relocation) checkSourceSet(at node, to string) {
-	before, after := sourceSet.FindStringSubmatch(at.Path()), sourceSet.FindStringSubmatch(to)
-	if before != nil && after != nil && before[1] != after[1] {
-		r.Hazards = append(r.Hazards, hazardAt(at, provider.UnresolvedImport, "it moves to %s, and the build decides what can be seen from there", after[1]))
+	folderOf := func(name string) string { return strings.TrimSuffix(sourceSet.FindString(name), "/") }
+	before, after := folderOf(at.Path()), folderOf(to)
+	if before != "" && after != "" && path.Dir(before) != path.Dir(after) || platformFolder.FindString(at.Path()) != platformFolder.FindString(to) {
+		r.Hazards = append(r.Hazards, hazardAt(at, provider.UnresolvedImport, "it moves to another source set, and the build decides what can be seen from there"))
 	}
 }
 
