@@ -218,6 +218,19 @@ func listOf(n syntax.Node) (list layout.List, ok bool) {
 	return list, !slices.ContainsFunc(file.Directives, func(d *pp.Directive) bool { return list.Inner.Contains(d.Span) })
 }
 
+// isRedirected reports whether a conditional macro gives the name before a list, which may thus belong to another function too:
+//
+//	#if LARGE
+//	#define seek seek64
+func isRedirected(name syntax.Node, list layout.List) bool {
+	item := unitOf(name).item(name)
+	if item.File == nil {
+		return false
+	}
+	d := item.File.DirectiveAt(item.Start)
+	return d != nil && d.Branch.IsConditional() && (list.File != item.File.File || !d.Contains(list.Inner))
+}
+
 func (c *signatureChange) isNew(list layout.List) bool {
 	at := list.At(list.Inner.Start, list.Inner.End)
 	seen := c.done[at]
@@ -227,6 +240,7 @@ func (c *signatureChange) isNew(list layout.List) bool {
 
 func (c *signatureChange) redeclare(d *decl) *provider.Objection {
 	list, ok := listOf(d.function.Field("parameters"))
+	ok = ok && !isRedirected(d.ident, list)
 	if refusal := c.stillUsed(d); refusal != nil || !ok {
 		return cmp.Or(refusal, objection(provider.Unsupported, "a macro or a conditional writes the parameters of %s in %s", d.name, d.node.Path()))
 	} else if !c.isNew(list) || d.u.IsC && list.Items == nil && !d.has(defines) && len(c.Parameters) > 0 {
@@ -366,7 +380,10 @@ func (c *signatureChange) adaptUses(usage *provider.Usage) {
 		s := c.project().source(o.Path)
 		c.patch.Accounted = append(c.patch.Accounted, o.Location())
 		for _, n := range c.fork().meaningOf(s, s.tokenAt(o.Start)).nodes {
-			switch call := callBy(n); {
+			call := callBy(n)
+			switch list, ok := listOf(call.Field("arguments")); {
+			case ok && isRedirected(n, list) && !c.leavesCalls():
+				c.list(locate(n), provider.InMacro, "a macro makes this a call of the function in some configurations only")
 			case call.Exists():
 				c.adapt(o.Location(), call.Field("arguments"))
 			case declAt(n) == nil && !wholeName(n).Parent().Is("using_declaration"):
