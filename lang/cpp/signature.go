@@ -384,6 +384,7 @@ func (c *signatureChange) adaptUses(usage *provider.Usage) {
 			switch list, ok := listOf(call.Field("arguments")); {
 			case ok && isRedirected(n, list) && !c.leavesCalls():
 				c.list(locate(n), provider.InMacro, "a macro makes this a call of the function in some configurations only")
+				c.list(o.Location(), provider.InMacro, "the calls through this macro are not changed")
 			case call.Exists():
 				c.adapt(o.Location(), call.Field("arguments"))
 			case declAt(n) == nil && !wholeName(n).Parent().Is("using_declaration"):
