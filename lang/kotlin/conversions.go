@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
+	"github.com/tenon-refactor/tenon/provider"
 )
 
 // fits reports whether a value may be passed for a parameter, in which the type
@@ -90,7 +91,10 @@ func mentionsAny(t *typ, parameters []*decl) bool {
 }
 
 func (q query) fitsClass(actual, wanted *typ, free []*decl) overload.Fit {
+	alias := first(filtered(q.twins(wanted.Decl), func(twin *decl) bool { return twin.Kind == provider.TypeAlias }))
 	switch super := q.upcast(actual, wanted.Decl); {
+	case super == nil && alias != nil:
+		return min(q.fits(actual, q.Substitute(q.typeFrom(valueOf(alias.Node)), envOf(alias.Node, wanted)), free), overload.Maybe)
 	case super == nil && actual.Form == binder.Function && (q.abstractMethod(wanted) != nil || strings.HasPrefix(strings.TrimPrefix(wanted.Decl.Name, "K"), "Function")):
 		return overload.Maybe
 	case super == nil:

@@ -25,7 +25,7 @@ var fromJava = map[string]string{
 	"MutableMap": "fun computeIfAbsent(key: K, make: (K) -> V): V;fun computeIfPresent(key: K, make: (K, V) -> V?): V?;" +
 		"fun compute(key: K, make: (K, V?) -> V?): V?;fun merge(key: K, value: V, make: (V, V) -> V?): V?;fun putIfAbsent(key: K, value: V): V?;",
 	"Array":     "fun clone(): Array<T>;",
-	"Throwable": "fun initCause(cause: Throwable?): Throwable;fun fillInStackTrace(): Throwable;val localizedMessage: String?;",
+	"Throwable": "fun initCause(cause: Throwable?): Throwable;fun fillInStackTrace(): Throwable;val localizedMessage: String?;fun setStackTrace(trace: Array<StackTraceElement>): Unit;",
 }
 
 // TestDescribeLibrary writes library.zip from the source jars in the folder that

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/jvm"
@@ -196,7 +197,9 @@ func (q query) javaProperty(lineage []*typ, name string) []*callee {
 	if startsUpper(name) || !slices.ContainsFunc(lineage, func(t *typ) bool { return isJava(t.Decl) }) {
 		return nil
 	}
-	getters := []string{jvm.Accessors(name)[0], "get" + strings.ToUpper(name)}
+	// Kotlin lowers a whole leading acronym: getSSLParameters gives sslParameters.
+	rest := strings.TrimLeftFunc(name, unicode.IsLower)
+	getters := []string{jvm.Accessors(name)[0], "get" + strings.ToUpper(name[:len(name)-len(rest)]) + rest}
 	if strings.HasPrefix(name, "is") {
 		getters = append(getters, name)
 	}

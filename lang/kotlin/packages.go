@@ -191,7 +191,10 @@ func (q query) importedAs(root node, name string) []tier {
 		for _, line := range importsOf(root) {
 			switch {
 			case line.star:
-				starred = binder.Merge(starred, q.pathMeaning(append(strings.Split(line.path(), "."), name), root))
+				// A star leaves out the Java types that Kotlin has its own forms of.
+				if path := line.path() + "." + name; kotlinName(path, true) == path {
+					starred = binder.Merge(starred, q.pathMeaning(strings.Split(path, "."), root))
+				}
 			case nameOf(line.name) == name:
 				decls, alias := q.importedBy(line), declaredAt(line.name)
 				if explicit.decls = binder.Merge(explicit.decls, decls); decls == nil {

@@ -136,7 +136,7 @@ func (q query) mayMean(name node, m meaning, d *decl) bool {
 		t := nonNull(q.declaredType(d.Node))
 		return q.operator(name, t, "invoke", c).callees != nil || t.Form == binder.Unknown || t.Form == binder.Function
 	}
-	return d.Space != functions || c != nil || isReference
+	return d.Space != functions || c != nil || isReference || m.outside == nil
 }
 
 // withDefaults returns a function with the defaults that it may inherit.

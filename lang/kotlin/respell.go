@@ -147,9 +147,10 @@ func (r *respeller) respellToken(i int) {
 	}
 }
 
-// respellLineStart corrects where the grammar ends a statement: not before an accessor's modifiers, but before a sign.
+// respellLineStart corrects where the grammar ends a statement: not before an accessor's modifiers or a loop's body, but before a sign.
 func (r *respeller) respellLineStart(i int) {
-	if next := r.modifiersEnd(i); next > i && r.isAccessor(next) {
+	isLoopBody := r.is(i-1, ")") && r.is(r.partner[i-1]-1, "for")
+	if next := r.modifiersEnd(i); next > i && r.isAccessor(next) || isLoopBody {
 		r.joinLine(i)
 	} else if r.is(i, "+", "-", "::", "[") && r.is(r.outer[i], "{") && r.endsOperand(i-1) {
 		r.insert(r.at(i-1).End, ";")
@@ -346,7 +347,7 @@ func (r *respeller) respellMark(i int) {
 	case t.text == "@" && (r.at(i-1).End < t.Start || r.at(i-1).kind != wordToken):
 		r.bracketAnnotation(i + 1)
 	case t.text == "<" && r.isName(i-1) && !r.is(i-2, "class", "interface", "typealias"):
-		if end := r.typeArgumentsEnd(i); end > 0 && r.is(end, "(", "{", "::") && (r.isName(end-2) || r.is(end-2, ">")) {
+		if end := r.typeArgumentsEnd(i); end > 0 && (r.is(end, "::") || r.opensArguments(end)) && (r.isName(end-2) || r.is(end-2, ">")) {
 			r.insert(r.at(end-1).Start, "?")
 		}
 	case t.text == "!" && r.is(i+1, "is", "in"):
@@ -414,6 +415,10 @@ func (r *respeller) typeArgumentsEnd(open int) int {
 	return 0
 }
 
+func (r *respeller) opensArguments(i int) bool {
+	return r.is(i, "(", "{") || r.isName(i) && r.is(i+1, "@") && r.is(i+2, "{")
+}
+
 // chainEnd returns the position after an operand and its calls, members and indexes.
 func (r *respeller) chainEnd(i int, withLambdas bool) (end int, isGeneric bool) {
 	if !r.isName(i) && !r.is(i, "this", "super", "(") && r.at(i).kind != quoteToken && r.at(i).kind != numberToken {
@@ -426,7 +431,9 @@ func (r *respeller) chainEnd(i int, withLambdas bool) (end int, isGeneric bool) 
 			end += 2
 		case sameLine && (r.is(end, "(", "[", "!!") || withLambdas && r.is(end, "{")):
 			end = r.partner[end] + 1
-		case r.is(end, "<") && r.is(r.typeArgumentsEnd(end), "(", "{") && r.typeArgumentsEnd(end) > 0:
+		case sameLine && withLambdas && r.isName(end) && r.opensArguments(end):
+			end = r.partner[end+2] + 1
+		case r.is(end, "<") && r.typeArgumentsEnd(end) > 0 && r.opensArguments(r.typeArgumentsEnd(end)):
 			end, isGeneric = r.typeArgumentsEnd(end), true
 		default:
 			return end, isGeneric
