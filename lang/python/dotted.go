@@ -50,7 +50,7 @@ func (q query) spellingsOf(dotted string) (found []spelling) {
 	paths, _ := q.Search(q.Context(), dotted, func(name string) bool { return modules.IsSource(name) || mayNameDeclarations(name) }) // it fails only when cancelled
 	for _, name := range paths {
 		file, err := q.Read(name)
-		if err != nil {
+		if err != nil || isData(file) {
 			continue
 		}
 		for _, hit := range file.Find(dotted) {

@@ -307,6 +307,12 @@ func mayNameDeclarations(file string) bool {
 		strings.HasPrefix(path.Base(file), "Dockerfile") || strings.HasPrefix(path.Base(file), ".env.")
 }
 
+// isData reports whether a file with no extension is neither a script nor a recipe.
+func isData(file *provider.File) bool {
+	isRecipe := slices.Contains([]string{"procfile", "dockerfile", "containerfile", "makefile", "justfile", "jenkinsfile"}, strings.ToLower(path.Base(file.Path())))
+	return path.Ext(file.Path()) == "" && !isRecipe && !bytes.HasPrefix(file.Bytes(), []byte("#!"))
+}
+
 // hazardsInOtherFiles covers notebooks, Cython, scripts, entry points, templates and doctests.
 func (q query) hazardsInOtherFiles(members []*binder.Decl) (hazards []provider.Hazard) {
 	members = slices.DeleteFunc(slices.Clone(members), func(d *binder.Decl) bool { return isLocal(d) && q.callableOf(d) == nil })
@@ -316,7 +322,7 @@ func (q query) hazardsInOtherFiles(members []*binder.Decl) (hazards []provider.H
 	paths, _ := q.Search(q.Context(), members[0].Name, mayNameDeclarations) // it fails only when cancelled
 	for _, name := range paths {
 		file, err := q.Read(name)
-		if err != nil {
+		if err != nil || isData(file) {
 			continue
 		}
 		for _, hit := range file.Find(members[0].Name) {

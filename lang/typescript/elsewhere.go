@@ -20,8 +20,7 @@ var (
 
 // embeddedHazards lists the name in files that embed code. Such a file reaches an export only by an import.
 func (r *resolver) embeddedHazards(members []*decl, isMember bool) []provider.Hazard {
-	name := members[0].Name
-	hazards := slices.Concat(r.EmbeddedHazards(name, embeddingFormats...), r.scriptHazards(name), r.pageHazards(name))
+	hazards := append(r.EmbeddedHazards(members[0].Name, embeddingFormats...), r.scriptHazards(members[0].Name)...)
 	if isMember || slices.ContainsFunc(members, r.isGlobal) {
 		return hazards
 	}
@@ -31,30 +30,41 @@ func (r *resolver) embeddedHazards(members []*decl, isMember bool) []provider.Ha
 	})
 }
 
-// scriptHazards lists the name in programs such as bin/cli, which no provider owns.
+// runsScripts keeps the programs with no extension, such as bin/cli, and the Markdown
+// pages with a script block, which VitePress and mdsvex run.
+var runsScripts = &provider.Filter{
+	Match: func(name string) bool {
+		return binder.MayBeScript(name) || slices.Contains(pageFormats, path.Ext(name))
+	},
+	Keep: func(file *provider.File, word string) bool { return scriptHits(file, word) != nil },
+}
+
+func scriptHits(file *provider.File, word string) (hits []provider.Span) {
+	isProgram := binder.RunsWith(file, "node", "deno", "bun", "tsx", "zx")
+	for _, hit := range file.Find(word) {
+		if isProgram || path.Ext(file.Path()) != "" && isInPageScript(file, hit.Start) {
+			hits = append(hits, hit)
+		}
+	}
+	return hits
+}
+
 func (r *resolver) scriptHazards(name string) (hazards []provider.Hazard) {
-	paths, _ := r.Search(r.Context(), name, binder.MayBeScript) // a cancelled question is thrown away
+	paths, _ := r.Select(r.Context(), name, runsScripts) // a cancelled question is thrown away
 	for _, script := range paths {
-		if file, err := r.Read(script); err == nil && binder.RunsWith(file, "node", "deno", "bun", "tsx", "zx") {
-			for _, hit := range file.Find(name) {
-				hazards = append(hazards, hazardAt(provider.Location{Path: script, Span: hit}, provider.EmbeddedSource, "code in extensionless files is not analysed"))
+		if file, err := r.Read(script); err == nil {
+			for _, hit := range scriptHits(file, name) {
+				hazards = append(hazards, hazardAt(provider.Location{Path: script, Span: hit}, provider.EmbeddedSource, "the script in this file is not analysed"))
 			}
 		}
 	}
 	return hazards
 }
 
-// pageHazards lists the name in the script blocks of Markdown pages, which VitePress and mdsvex run.
-func (r *resolver) pageHazards(name string) []provider.Hazard {
-	return slices.DeleteFunc(r.EmbeddedHazards(name, pageFormats...), func(hazard provider.Hazard) bool {
-		file, err := r.Read(hazard.Path)
-		return err != nil || !isInPageScript(file, hazard.Start)
-	})
-}
-
 func isInPageScript(file *provider.File, offset int) bool {
-	before := append([]byte("\n"), bytes.TrimPrefix(file.Bytes()[:offset], []byte("\uFEFF"))...)
-	return bytes.LastIndex(before, []byte("\n<script")) > bytes.LastIndex(before, []byte("</script")) && bytes.Count(before, []byte("\n```"))%2 == 0
+	before := bytes.TrimPrefix(file.Bytes()[:offset], []byte("\uFEFF"))
+	opened := bytes.LastIndex(before, []byte("<script"))
+	return opened > bytes.LastIndex(before, []byte("</script")) && (opened == 0 || before[opened-1] == '\n') && bytes.Count(before, []byte("```"))%2 == 0
 }
 
 // handlerHazards lists the settings that name an export after its file, as in handler: src/users.create.
