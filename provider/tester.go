@@ -4,7 +4,8 @@ import "context"
 
 // A Tester is an [Analysis] of a language whose tests can be run and measured.
 type Tester interface {
-	// Statements divides all of a file's code, in source order.
+	// Statements divides all of a file's code, in source order. It gives
+	// [errors.ErrUnsupported] for a file that also has parts which are not statements.
 	Statements(ctx context.Context, path string) ([]Statement, error)
 	// Suites returns the language's test suites: all that it finds in the repository,
 	// or else the one that a user's shell command runs.

@@ -32,6 +32,9 @@ func (s survey) checkAbilities(ctx context.Context, analysis provider.Analysis) 
 
 func (s survey) checkTester(ctx context.Context, tester provider.Tester) error {
 	statements, err := tester.Statements(ctx, s.file.Path())
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
 	for _, statement := range statements {
 		if slices.ContainsFunc(statement.Tokens, func(token provider.Span) bool { return !s.fits(token) }) {
 			return fmt.Errorf("the statement %+v does not lie in the file", statement)

@@ -192,6 +192,10 @@ func TestNode(t *testing.T) {
 	files["package.json"] = `{"type": "module"}`
 	runScenarios(t, files, nil, append(slices.Clone(nodeScenarios),
 		scenario{name: "a call that no longer fits", change: edits("add(a = 0, b = 0) => add(a, b)"), verdict: unproven, says: "script.js:3 calls add"},
+		scenario{
+			name: "the markup of a component", setup: edits("src/App.vue: => <template><p>Hello</p></template>\n"),
+			change: edits(harmless, "src/App.vue: Hello => Bye"), verdict: unproven, says: "coverage cannot speak for the change to src/App.vue",
+		},
 		scenario{name: "a new test on one line", change: edits(`src/add.test.js: => test("one more", () => add(1, 1));`), verdict: safe},
 	))
 }

@@ -24,7 +24,7 @@ var reporter []byte
 
 var (
 	testFile      = regexp.MustCompile(`([._-](test|spec)|(^|/)(test|test-[^/]*|(test|__tests__)/.*))\.[cm]?[jt]sx?$`)
-	definesTests  = regexp.MustCompile(`(?m)^\s*(await )?(test|it|describe|suite)(\.\w+)?\(`)
+	definesTests  = regexp.MustCompile(`(?m)(^|;)\s*(await )?(test|it|describe|suite)(\.\w+)?\(`)
 	focusesTests  = regexp.MustCompile(`\b(test|it|describe|suite)\.only\b|\b(fit|fdescribe)\(`)
 	packageScript = regexp.MustCompile(`^(npm|pnpm|yarn) (?:run )?([\w:-]+)$`)
 	runnerWord    = regexp.MustCompile(`(?:^|[\s/])(vitest|jest)(?:\.m?js)?(?:\s|$)|\s(--test)(?:\s|$)`)
