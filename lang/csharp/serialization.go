@@ -64,7 +64,7 @@ func (q query) serialization(d, owner *binder.Decl) string {
 const serializerNames = "Serialize SerializeAsync SerializeObject SerializeToUtf8Bytes SerializeToElement SerializeToNode Deserialize DeserializeAsync " +
 	"DeserializeObject PopulateObject FromObject ToObject ToJson FromJson XmlSerializer DataContractSerializer DataContractJsonSerializer JsonSerializable " +
 	"ReadFromJsonAsync GetFromJsonAsync PostAsJsonAsync PutAsJsonAsync WriteAsJsonAsync Ok Json Created ActionResult FromBody Bind Configure IOptions DbSet " +
-	"Query QueryAsync CreateMap Enum"
+	"Query QueryAsync CreateMap Enum HttpGet HttpPost HttpPut HttpPatch HttpDelete"
 
 // serialized returns the types that reach a serialiser, each with the name of the call.
 func (q query) serialized() map[*binder.Decl]syntax.Node {
@@ -103,6 +103,12 @@ func (q query) noteSerializer(reached map[*binder.Decl]syntax.Node, ident syntax
 	}
 	if word == "FromBody" {
 		types = append(types, q.typeFrom(ident.Enclosing("parameter").Field("type")))
+	}
+	if action := ident.Enclosing("attribute_list").Parent(); strings.HasPrefix(word, "Http") && action.Is("method_declaration") {
+		types = []*binder.Type{q.typeFrom(action.Field("returns"))}
+		for _, p := range parametersOf(action) {
+			types = append(types, q.typeFrom(p.typ))
+		}
 	}
 	for _, typ := range types {
 		q.reach(reached, typ, identOf(n))
