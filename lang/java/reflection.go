@@ -2,7 +2,6 @@ package java
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -141,8 +140,6 @@ func mayFind(lookup syntax.Node, name string) bool {
 	return !start.Is("string_literal") || start != key && strings.HasPrefix(name, strings.Trim(start.Text(), `"`))
 }
 
-var derivedQuery = regexp.MustCompile(`^(find|read|get|query|search|stream|count|exists|delete|remove)\w*?By(\w+)`)
-
 // derivedQueries lists the methods from whose names Spring Data makes a query on a property: findByTitle.
 func (q query) derivedQueries(d *binder.Decl) (hazards []provider.Hazard) {
 	property := d.Name
@@ -152,7 +149,6 @@ func (q query) derivedQueries(d *binder.Decl) (hazards []provider.Hazard) {
 	if property == "" || isStatic(d) || !isNamedClass(ownerOf(d)) {
 		return nil
 	}
-	spelt := regexp.MustCompile(regexp.QuoteMeta(strings.ToUpper(property[:1])+property[1:]) + `([^a-z0-9]|$)`)
 	files := filtered(q.filesHolding(declOf(ownerOf(d)).Name, isSource), func(f *provider.File) bool { return bytes.Contains(f.Bytes(), []byte("Repository<")) })
 	for _, root := range q.SyntaxOfAll(mapped(files, (*provider.File).Path)) {
 		for class := range root.Children() {
@@ -161,7 +157,7 @@ func (q query) derivedQueries(d *binder.Decl) (hazards []provider.Hazard) {
 			}
 			for _, member := range membersOf(class) {
 				name := member.Field("name")
-				if parts := derivedQuery.FindStringSubmatch(name.Text()); parts != nil && spelt.MatchString(parts[2]) && !annotationOf(member, "Query").Exists() {
+				if jvm.QueriesBy(name.Text(), property) && !annotationOf(member, "Query").Exists() {
 					hazards = append(hazards, hazardAt(name, provider.ImplicitProtocol, "a query on the property %s is derived from this name", property))
 				}
 			}

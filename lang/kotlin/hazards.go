@@ -40,7 +40,7 @@ func (q query) hazardsOf(d *decl) (hazards []provider.Hazard) {
 	case d.Space == classes && annotationsOf(d.Node) != nil:
 		hazards = append(hazards, q.generatedNames(d)...)
 	}
-	return append(hazards, q.serialised(d)...)
+	return slices.Concat(hazards, q.serialised(d), q.reflectedOn(d))
 }
 
 func isEntryPoint(d *decl) bool {
@@ -133,7 +133,7 @@ func (q query) serialised(d *decl) (hazards []provider.Hazard) {
 			hazards = append(hazards, hazardAt(name, provider.Serialized, "this maps the properties of %s by their names", class.Name))
 		}
 	}
-	return hazards
+	return append(hazards, q.endpointsWith(class)...)
 }
 
 // reflectiveSource matches Kotlin that looks declarations up by name.

@@ -2,7 +2,9 @@ package jvm
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 )
 
 // What the platform's common frameworks do with names.
@@ -27,3 +29,15 @@ var (
 	// TestClass matches the names by which build tools find tests.
 	TestClass = regexp.MustCompile(`^Test|(Test|Tests|TestCase|IT)$`)
 )
+
+var derivedQuery = regexp.MustCompile(`^(?:find|read|get|query|search|stream|count|exists|delete|remove)\w*?By(\w+)`)
+
+// QueriesBy reports whether Spring Data reads a property from the name of a repository's method, as in findByTitle.
+func QueriesBy(method, property string) bool {
+	parts := derivedQuery.FindStringSubmatch(method)
+	if parts == nil {
+		return false
+	}
+	rests := strings.Split(parts[1], strings.TrimPrefix(Accessors(property)[0], "get"))[1:]
+	return slices.ContainsFunc(rests, func(rest string) bool { return rest == "" || !unicode.IsLower(rune(rest[0])) })
+}
