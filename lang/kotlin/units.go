@@ -1,6 +1,7 @@
 package kotlin
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tenon-refactor/tenon/provider"
@@ -8,7 +9,7 @@ import (
 
 // A unit is what a file's tokens tell of it, which spares parsing.
 type unit struct {
-	// outermost holds the words outside all brackets, and so the names of what is declared at the top.
+	// outermost holds the words outside all brackets that may be the names or the modifiers of declarations.
 	outermost map[string]bool
 	// supers holds the words in the heads of classes.
 	supers map[string]bool
@@ -21,8 +22,11 @@ var (
 	packageNames provider.Fact[string]
 )
 
+// beforeUses are the marks that no declared name follows.
+var beforeUses = wordSet(": , < @")
+
 func codeIn(tokens []token) []token {
-	return filtered(tokens, func(t token) bool { return t.kind == wordToken || t.kind == markToken })
+	return slices.DeleteFunc(tokens, func(t token) bool { return t.kind != wordToken && t.kind != markToken })
 }
 
 func packageIn(file *provider.File) string {
@@ -48,7 +52,8 @@ func unitOf(file *provider.File) *unit {
 	u, _ := units.Of(file, func() (*unit, error) {
 		u := &unit{outermost: map[string]bool{}, supers: map[string]bool{}, builders: map[string]bool{}}
 		depth, head, function, previous, inImport := 0, -1, "", "", false
-		for _, t := range codeIn(lex(file.Bytes())) {
+		code := codeIn(lex(file.Bytes()))
+		for i, t := range code {
 			name := strings.Trim(t.text, "`")
 			inImport = t.text == "import" || inImport && (t.text == "." || previous == "." || previous == "import")
 			switch {
@@ -69,7 +74,7 @@ func unitOf(file *provider.File) *unit {
 			}
 			if t.kind == markToken {
 				depth = max(depth+strings.Count("({", t.text)-strings.Count(")}", t.text), 0)
-			} else if depth == 0 && !inImport {
+			} else if isReceiver := i+1 < len(code) && code[i+1].text == "."; depth == 0 && !inImport && !isReceiver && !beforeUses[previous] {
 				u.outermost[name] = true
 			}
 			previous = t.text
