@@ -1,7 +1,7 @@
 package cpp
 
 import (
-	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -39,21 +39,54 @@ func (c *signatureChange) adaptConstructions() {
 	}
 	p := c.project()
 	sources := mapped(filter(p.Files, func(f *includes.File) bool { return f.Meets(owner.u.source.File) }), func(f *includes.File) *source { return p.sources[f.File] })
-	for _, u := range unitsWith(sources, "") {
+	units, classes := unitsWith(sources, ""), []*decl{owner}
+	for _, u := range units {
+		for n := range u.root.Walk(nil) {
+			if n.Is("using_declaration") && isInheritingConstructors(n) {
+				if heir := c.heirBy(n, owner, isExplicit); heir != nil {
+					classes = append(classes, heir)
+				}
+			}
+		}
+	}
+	spells := func(text, margin string) bool {
+		return slices.ContainsFunc(classes, func(d *decl) bool { return strings.Contains(text, margin+d.name+margin) })
+	}
+	for _, u := range units {
 		for _, blank := range u.blanks {
-			if bytes.Contains(u.Text[blank.Start:blank.End], []byte(owner.name)) {
+			if spells(string(u.Text[blank.Start:blank.End]), "") {
 				c.list(provider.Location{Path: u.source.Path(), Span: u.In(blank)[0].Call}, provider.UnparsedCall, "this may run the constructor")
 			}
 		}
 		for n := range u.root.Walk(nil) {
-			if n.IsError() && strings.Contains(n.Text(), owner.name) || n.Is("comment") && strings.Contains(n.Text(), " "+owner.name+" ") || isInheritingConstructors(n) && lastName(n.LastChild()).Text() == owner.name {
+			if n.IsError() && spells(n.Text(), "") || n.Is("comment") && spells(n.Text(), " ") {
 				c.list(locate(n), provider.UnparsedCall, "this may run the constructor")
 			} else if n.IsNamed() && !n.IsLeaf() {
 				q := c.fork()
-				c.adaptConstruction(q, q.constructionAt(n), owner)
+				c.adaptConstruction(q, q.constructionAt(n), classes)
 			}
 		}
 	}
+}
+
+// heirBy returns the class that a using-declaration hands the constructor to, or lists it where its constructions cannot all be seen.
+func (c *signatureChange) heirBy(using syntax.Node, owner *decl, isExplicit bool) *decl {
+	q, u, name := c.fork(), unitOf(using), lastName(using.LastChild())
+	scope, _ := qualifierOf(name)
+	if name.Text() != owner.name && !q.sharesConstructors(q.typeNamed(scope), owner, u) {
+		return nil
+	}
+	heir := declAt(lastName(holderOf(using).Field("name")))
+	if heir == nil || !q.sharesConstructors(q.selfType(heir), owner, u) || !isExplicit && takesAll(c.decls, []syntax.Node{{}}) && q.isParameterType(heir) {
+		c.list(locate(using), provider.UnparsedCall, "this may run the constructor")
+		return nil
+	}
+	return heir
+}
+
+// sharesConstructors reports whether a type is a class, or has all its constructors from it.
+func (q query) sharesConstructors(t *typ, owner *decl, from *unit) bool {
+	return t.form == class && q.sameClass(cmp.Or(q.constructorBase(t, from), t).decl, owner)
 }
 
 func (q query) isTemplateArgument(class *decl) bool {
@@ -80,12 +113,14 @@ func (q query) isParameterType(class *decl) bool {
 	})
 }
 
-func (c *signatureChange) adaptConstruction(q query, site construction, owner *decl) {
+// adaptConstruction changes one place. The classes are the constructor's own, and then its heirs.
+func (c *signatureChange) adaptConstruction(q query, site construction, classes []*decl) {
+	owner := classes[0]
 	if site.made != nil && site.arguments.Exists() && (site.made.form == parameter || site.made == forwarded) &&
-		(site.made == forwarded || q.takes(c.decls, site.arguments)) && site.arguments.Child(0).Exists() && q.isTemplateArgument(owner) {
+		(site.made == forwarded || q.takes(c.decls, site.arguments)) && site.arguments.Child(0).Exists() && slices.ContainsFunc(classes, q.isTemplateArgument) {
 		c.list(locate(site.at), provider.Unproven, "a template makes an object here, which may be of this class")
 	}
-	if site.made == nil || site.made.form != class || !q.sameClass(site.made.decl, owner) {
+	if site.made == nil || !q.sharesConstructors(site.made, owner, unitOf(site.at)) {
 		return
 	}
 	arguments := children(site.arguments)
@@ -95,7 +130,7 @@ func (c *signatureChange) adaptConstruction(q query, site construction, owner *d
 		arguments = []syntax.Node{site.at.Field("value")}
 	}
 	if len(arguments) == 1 {
-		if t := q.typeOf(arguments[0]); t.form == class && q.sameClass(t.decl, owner) && !c.takesOwnClass(owner) {
+		if t := q.typeOf(arguments[0]); t.form == class && q.sameClass(t.decl, site.made.decl) && !c.takesOwnClass(owner) {
 			return
 		}
 	}

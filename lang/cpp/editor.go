@@ -126,7 +126,8 @@ func hasOwnText(d *decl) bool {
 	isWritten := item.Written && d.u.item(statementOf(d)).Call == item.Call || item.File.DirectiveAt(item.Start) != nil
 	return !isWritten && !item.InAside && d.kind != provider.Parameter && d.kind != provider.TypeParameter && d.kind != provider.Label &&
 		!d.node.Is("for_range_loop", "lambda_capture_initializer") && !d.ident.Parent().Is("structured_binding_declarator") &&
-		!d.node.Parent().Is("condition_clause", "init_statement", "for_statement") && !d.node.Parent().IsError()
+		!d.node.Parent().Is("condition_clause", "init_statement", "for_statement") && !d.node.Parent().IsError() &&
+		(!d.has(imported) || len(usingList(d.node)) == 1)
 }
 
 func declaratorsOf(d *decl) []syntax.Node { return slices.Collect(d.node.Fields("declarator")) }

@@ -1,6 +1,7 @@
 package cpp
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
@@ -161,7 +162,34 @@ func callBy(name syntax.Node) syntax.Node {
 	return syntax.Node{}
 }
 
-func (q query) constructorsOf(t *typ, from *unit) (constructors []*decl) {
+func (q query) constructorsOf(t *typ, from *unit) []*decl {
+	return q.ownConstructors(cmp.Or(q.constructorBase(t, from), t), from)
+}
+
+// constructorBase returns the class that gives t all its constructors by using Base::Base, or nil.
+// It leaves out templates, and classes with constructors of their own, which may hide the inherited ones.
+func (q query) constructorBase(t *typ, from *unit) (base *typ) {
+	var seen []*decl
+	for t.form == class && t.decl.isOurs() && len(t.args) == 0 && !slices.Contains(seen, t.decl) {
+		if q.ownConstructors(t, from) != nil {
+			return base
+		}
+		bodies := q.definitions(t.decl, from)
+		if len(bodies) != 1 || bodies[0].template().Exists() {
+			break
+		}
+		usings := filter(children(bodies[0].node.Field("body")), isInheritingConstructors)
+		if len(usings) != 1 {
+			break
+		}
+		scope, _ := qualifierOf(lastName(usings[0].LastChild()))
+		seen, t = append(seen, t.decl), q.typeNamed(scope)
+		base = t
+	}
+	return nil
+}
+
+func (q query) ownConstructors(t *typ, from *unit) (constructors []*decl) {
 	if t.form != class {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/includes"
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
+	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -37,6 +38,21 @@ func (s *source) usings() (usings []*decl) {
 	return usings
 }
 
+// usingList returns the using-declarations that share a statement with one: using a::b, a::c;
+func usingList(using syntax.Node) []syntax.Node {
+	follows := func(n syntax.Node) bool {
+		return n.Is("using_declaration") && strings.HasPrefix(unitOf(n).source.text().Text(unitOf(n).span(n)), ",")
+	}
+	for follows(using) && using.Previous().Is("using_declaration") {
+		using = using.Previous()
+	}
+	list := []syntax.Node{using}
+	for n := using.Next(); follows(n); n = n.Next() {
+		list = append(list, n)
+	}
+	return list
+}
+
 // overloadsImported binds the name of a using-declaration to each function that it
 // brings in. Renaming one of them adds a declaration, and leaves this one to the others.
 func (q query) overloadsImported(s *source, word pp.Token, name syntax.Node) (references []provider.Reference) {
@@ -53,6 +69,9 @@ func (q query) overloadsImported(s *source, word pp.Token, name syntax.Node) (re
 		gap = end + text.Indent(start)
 	}
 	rewrite := &provider.Rewrite{Span: word.Span(), Prefix: word.Text + ";" + gap + text.Text(provider.Span{Start: start, End: word.Start})}
+	if len(usingList(using)) > 1 {
+		rewrite.Prefix = word.Text + ", " + text.Text(provider.Span{Start: u.span(wholeName(name)).Start, End: word.Start})
+	}
 	for _, o := range q.overloadsOf(f.decls) {
 		var m meaning
 		q.addDecls(&m, o.decls)
@@ -90,6 +109,10 @@ func (d *decl) mayServe(o *pp.Output, isOwn bool) bool {
 		if item.Text != d.name || item.Origin == d.origin || isOwn && d.has(local) && !reach.Contains(item.Call) {
 			continue
 		}
+		// What is declared earlier cannot have come through it.
+		if o == d.u.Output && item.Offset < d.node.Start() && !item.InAside && declAt(d.u.nodeAt(item)) != nil {
+			continue
+		}
 		before := func(distance int) pp.Item { return o.Items[max(i-distance, 0)] }
 		isQualified := before(1).Text == "::" && before(2).Kind == pp.Word && !pp.IsKeyword(before(2).Text, false)
 		if before(1).Text != "." && before(1).Text != "->" && (!isQualified || d.namespace != "" && !d.has(local) && before(2).Text != "std") {
@@ -117,8 +140,21 @@ func (a *analysis) RemoveImports(_ context.Context, path string, names []provide
 	}
 	patch := &provider.Patch{}
 	for _, d := range s.usings() {
-		if span := d.u.span(d.node); slices.ContainsFunc(names, span.Contains) {
-			patch.Splices = append(patch.Splices, s.text().Delete(span))
+		list := usingList(d.node)
+		var going []int
+		for i, using := range list {
+			if slices.ContainsFunc(names, d.u.span(using).Contains) {
+				going = append(going, i)
+			}
+		}
+		switch {
+		case going == nil || list[going[0]] != d.node:
+		case len(going) == len(list):
+			patch.Splices = append(patch.Splices, s.text().Delete(provider.Span{Start: d.u.span(list[0]).Start, End: d.u.span(list[len(list)-1]).End}))
+		default:
+			items := mapped(list, func(using syntax.Node) provider.Span { return d.u.span(using.LastChild()) })
+			inner := provider.Span{Start: items[0].Start, End: items[len(items)-1].End}
+			patch.Splices = append(patch.Splices, layout.List{Source: s.text(), Inner: inner, Items: items}.Without(going...)...)
 		}
 	}
 	return patch, nil

@@ -113,10 +113,19 @@ func (m *symbolMove) surroundings(p *piece) (opening []provider.Part, closing st
 			opening = slices.Insert(opening, 0, provider.Part{Text: "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n"})
 			closing += "\n#ifdef __cplusplus\n}\n#endif\n"
 		default:
-			opening, closing = slices.Insert(opening, 0, provider.Part{Copy: head}, provider.Part{Text: "\n\n"}), closing+"\n}\n"
+			opening, closing = slices.Insert(opening, 0, provider.Part{Copy: head}, provider.Part{Text: "\n\n"}), closing+"\n}"+m.from.remarkAfter(u.span(outer).End)+"\n"
 		}
 	}
 	return opening, closing
+}
+
+// remarkAfter returns the line comment that follows an offset, such as the one that names a closed namespace.
+func (s *source) remarkAfter(offset int) string {
+	rest := s.text().Text(provider.Span{Start: offset, End: s.text().LineEnd(offset)})
+	if !strings.HasPrefix(strings.TrimSpace(rest), "//") {
+		return ""
+	}
+	return strings.TrimRight(rest, " \t\r\\")
 }
 
 func (m *symbolMove) usingsIn(scope syntax.Node, p *piece) (lines string) {
@@ -126,6 +135,9 @@ func (m *symbolMove) usingsIn(scope syntax.Node, p *piece) (lines string) {
 			continue
 		}
 		line := m.from.text().Text(u.span(n))
+		if len(usingList(n)) > 1 {
+			line = "using " + m.from.text().Text(u.span(n.LastChild())) + ";"
+		}
 		isNeeded := strings.Contains(statementOf(p.decl).Text()+" ", " "+lastName(n.LastChild()).Text())
 		if n.HasToken("namespace") {
 			isNeeded = m.needsDirective(p, n)

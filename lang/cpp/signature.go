@@ -96,7 +96,7 @@ func (q query) constructorMeant(d *decl) ([]*decl, *provider.Objection) {
 	if d.has(constructor) {
 		return q.entity(d), nil
 	}
-	own := filter(q.constructorsOf(q.selfType(d), d.u), func(c *decl) bool {
+	own := filter(q.ownConstructors(q.selfType(d), d.u), func(c *decl) bool {
 		parameters := parametersOf(c.function)
 		return len(parameters) != 1 || !q.sameClass(q.parameterType(parameters[0]).decl, d)
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/jdk"
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	"github.com/tenon-refactor/tenon/lang/internal/signature"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
@@ -191,7 +192,7 @@ func (r *reshaping) addedType(declaration syntax.Node) string {
 
 var typeWord = regexp.MustCompile(`(?:^|[^.\w"])([A-Z]\w*)`)
 
-// bringAlong imports the types that new text names, where the target's file knows them and this one does not.
+// bringAlong imports the types that new text names, where this file does not know them.
 func (r *reshaping) bringAlong(text string, at syntax.Node) {
 	for _, match := range typeWord.FindAllStringSubmatch(text, -1) {
 		m := r.lookupType(r.target.Field("name"), match[1])
@@ -202,8 +203,35 @@ func (r *reshaping) bringAlong(text string, at syntax.Node) {
 			r.imports[at.Root()] = append(r.imports[at.Root()], qualifiedName(d))
 		} else if m.external != "" {
 			r.imports[at.Root()] = append(r.imports[at.Root()], m.external)
+		} else if name := r.onlyTypeCalled(match[1], at.Root()); name != "" && !m.found() {
+			r.imports[at.Root()] = append(r.imports[at.Root()], name)
 		}
 	}
+}
+
+var everydayPackages = strings.Fields("java.util java.util.function java.util.concurrent java.util.regex java.util.stream java.io java.nio.charset java.nio.file java.math java.time")
+
+// onlyTypeCalled returns the qualified name of the one public type of the repository, or else of
+// the JDK's everyday packages, that has a name. It gives none where a foreign star import may bring another.
+func (q query) onlyTypeCalled(name string, root syntax.Node) string {
+	for _, line := range importsOf(root) {
+		if pkg := strings.TrimSuffix(line.text(), ".*"); line.star && !line.static && !jdk.HasPackage(pkg) && q.packageUnits(pkg) == nil {
+			return ""
+		}
+	}
+	if paths := q.files().byName[name]; len(paths) > 1 {
+		return ""
+	} else if paths != nil {
+		d := first(typesAtTop(q.Syntax(paths[0]), name))
+		if d == nil || !has(d, "public") || packageOf(d.Node) == "" || sourceRoot(unitOf(d.Node.File())) != sourceRoot(unitOf(root.File())) {
+			return ""
+		}
+		return qualifiedName(d)
+	}
+	if homes := filtered(everydayPackages, func(pkg string) bool { return jdk.Type(pkg, name) != nil }); len(homes) == 1 {
+		return homes[0] + "." + name
+	}
+	return ""
 }
 
 func (r *reshaping) changeDeclaration(declaration syntax.Node) {

@@ -160,6 +160,8 @@ func (e *expander) respell(c cursor) (replacement []Item, size int) {
 	case text == "*" && c.isOldStyleResult():
 		return nil, 1
 	case c.isC:
+	case text == "," && c.isInUsingList():
+		return c.made(";", "using"), 1
 	case text == "=" && c.text(1) == "{" && c.text(2) == "}" && (c.text(3) == ")" || c.text(3) == ","):
 		return append(c.next(1), c.made(Unknown)...), 3
 	case text == "0" && c.text(-1) == "=" && c.text(-2) == ")" && c.isName(c.match(-2)-1) && IsAmong(c.text(c.match(-2)-2), ";{})"):
@@ -185,6 +187,17 @@ func (e *expander) respell(c cursor) (replacement []Item, size int) {
 		}
 	}
 	return nil, 0
+}
+
+// isInUsingList reports whether the comma at the cursor is one of using a::b, a::c.
+func (c cursor) isInUsingList() bool {
+	at := 0
+	for c.text(at) == "," && c.text(at-2) == "::" {
+		for at--; c.isName(at) || c.text(at) == "::"; {
+			at--
+		}
+	}
+	return c.text(at) == "using" && c.text(at-1) != "["
 }
 
 // hasComma reports whether the bracket at the cursor has a comma directly in it.
