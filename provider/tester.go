@@ -69,7 +69,7 @@ type Suite interface {
 	Describe() SuiteInfo
 	// Run runs the tests once, with coverage, in a copy of the repository that it
 	// may change. Failing tests are no error.
-	Run(context.Context, Bench) (*TestRun, error)
+	Run(context.Context, TestEnvironment) (*TestRun, error)
 }
 
 // SuiteInfo is what is known of a suite before it runs.
@@ -83,8 +83,8 @@ type SuiteInfo struct {
 	SamePath bool
 }
 
-// A Bench is where a suite runs.
-type Bench struct {
+// A TestEnvironment is where a suite runs.
+type TestEnvironment struct {
 	// Snapshot describes the copy at Root. Scratch is an empty folder beside it.
 	Snapshot      *Snapshot
 	Root, Scratch string
@@ -126,11 +126,11 @@ type TestRun struct {
 	// Passed and Failed hold the tests, and whatever could not be built or loaded.
 	// Retried holds those that failed before they passed.
 	Passed, Failed, Retried []string
-	// Narrowed holds the signs that some tests were left out, and Unseen is true
+	// Narrowed holds the signs that some tests were left out, and ScopeUnknown is true
 	// where there is no telling.
-	Narrowed []string
-	Unseen   bool
-	Coverage Coverage
+	Narrowed     []string
+	ScopeUnknown bool
+	Coverage     Coverage
 }
 
 // Coverage is what ran.

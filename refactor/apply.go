@@ -64,7 +64,7 @@ func (r *repository) checkEvidence(ctx context.Context, plan *Plan) error {
 func (p *Plan) label() string {
 	var renames []string
 	for _, r := range p.Renames {
-		renames = append(renames, r.OldName+" → "+r.Name)
+		renames = append(renames, r.OldName+" → "+r.FullNewName)
 	}
 	if renames != nil {
 		return "rename " + strings.Join(renames, ", ")

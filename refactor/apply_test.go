@@ -67,7 +67,7 @@ func TestPreviewCopiesThePlan(t *testing.T) {
 	plan := p.plan("size", "width")
 	token := must(p.Preview(t.Context(), plan))
 	plan.Files[0].Edits[0].After = "altered"
-	wantIn(t, must(p.Preview(t.Context(), plan)).Warnings, string(refactor.WarningUnproven))
+	wantIn(t, must(p.Preview(t.Context(), plan)).Warnings, string(refactor.WarningHashAndSyntaxOnly))
 	must(p.Apply(t.Context(), token))
 	p.expect("a.py", "width = 1\n")
 }

@@ -32,9 +32,9 @@ type Safety uint8
 
 // The zero value is the cautious one.
 const (
-	Unproven Safety = iota // nothing is known to use it, but something may
-	InUse
-	Unused
+	SafetyUnproven Safety = iota // nothing is known to use it, but something may
+	SafetyInUse
+	SafetyUnused
 )
 
 // A Use is a reference, and what it is in.
@@ -46,7 +46,7 @@ type Use struct {
 }
 
 // DeleteReadiness reports on a symbol's uses, and plans nothing. Only a symbol that
-// is private, unused and free of doubt is [Unused].
+// is private, unused and free of doubt is [SafetyUnused].
 func (w *Workspace) DeleteReadiness(ctx context.Context, request DeleteReadinessRequest) (*Readiness, error) {
 	return reading(ctx, w, func(v *view) (*Readiness, error) {
 		if v.selectsRoute(request.Symbol) {
@@ -97,7 +97,7 @@ func (v *view) readiness(ctx context.Context, symbol provider.Symbol, usage *pro
 	r.Uncertain = d.uncertain()
 	switch {
 	case len(r.References) > 0:
-		r.Safety, r.Reason = InUse, "it has proven uses"
+		r.Safety, r.Reason = SafetyInUse, "it has proven uses"
 	case len(r.Uncertain) > 0:
 		r.Reason = "nothing is proven to use it, but some places may"
 	case usage.External != "" || usage.Fixed != "" || unseenCallers(usage) != nil:
@@ -107,7 +107,7 @@ func (v *view) readiness(ctx context.Context, symbol provider.Symbol, usage *pro
 	case acts:
 		r.Reason = "nothing names it, but it may matter even so: it has side effects, registers itself or holds a position"
 	default:
-		r.Safety, r.Reason = Unused, "it is private, and nothing uses it"
+		r.Safety, r.Reason = SafetyUnused, "it is private, and nothing uses it"
 	}
 	return r, nil
 }

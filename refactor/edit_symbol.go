@@ -22,12 +22,12 @@ type Where string
 
 // The places.
 const (
-	// Instead replaces the whole declaration, with its modifiers and signature. Its
+	// ReplaceSymbol replaces the whole declaration, with its modifiers and signature. Its
 	// comments and its attributes stay, unless the content begins with its own.
-	Instead Where = "replace_symbol_body"
-	// Before is above its comments and attributes, and After below its last line.
-	Before Where = "insert_before_symbol"
-	After  Where = "insert_after_symbol"
+	ReplaceSymbol Where = "replace_symbol_body"
+	// InsertBefore is above its comments and attributes, and InsertAfter below its last line.
+	InsertBefore Where = "insert_before_symbol"
+	InsertAfter  Where = "insert_after_symbol"
 )
 
 // An EditPlan is the plan of [Workspace.EditSymbol].
@@ -40,8 +40,8 @@ type EditPlan struct {
 // that does not parse, or that would change what other code's names mean. It does
 // not check that callers fit a new signature.
 func (w *Workspace) EditSymbol(ctx context.Context, request EditSymbolRequest) (*EditPlan, error) {
-	if request.Where != Instead && request.Where != Before && request.Where != After {
-		return nil, refuse(StatusInvalidArgs, "the operation is %s, %s or %s", Instead, Before, After)
+	if request.Where != ReplaceSymbol && request.Where != InsertBefore && request.Where != InsertAfter {
+		return nil, refuse(StatusInvalidArgs, "the operation is %s, %s or %s", ReplaceSymbol, InsertBefore, InsertAfter)
 	}
 	if strings.TrimSpace(request.Content) == "" || len(request.Content) > provider.MaxFileSize {
 		return nil, refuse(StatusInvalidArgs, "the content is empty, or over %d MiB", provider.MaxFileSize>>20)
@@ -97,7 +97,7 @@ func (v *view) placeContent(ctx context.Context, path string, extent *provider.E
 	at := func(start, end int) provider.Location {
 		return provider.Location{Path: path, Span: provider.Span{Start: start, End: end}}
 	}
-	if request.Where == Instead {
+	if request.Where == ReplaceSymbol {
 		start := c.replacesFrom(extent)
 		lines := c.indented(indentAt(text, start), text)
 		if c.endsInComment() && !v.endsLine(ctx, file, extent.End) {
@@ -110,9 +110,9 @@ func (v *view) placeContent(ctx context.Context, path string, extent *provider.E
 	lines, apart := c.indented(indent, text), separation(text, group, c)
 	lineStart := strings.LastIndexByte(text[:group.Start], '\n') + 1
 	switch {
-	case request.Where == Before && strings.TrimLeft(text[lineStart:group.Start], " \t\uFEFF") == "":
+	case request.Where == InsertBefore && strings.TrimLeft(text[lineStart:group.Start], " \t\uFEFF") == "":
 		return provider.Replace(at(group.Start-len(indent), group.Start-len(indent)), lines+"\n"+apart), nil
-	case request.Where == Before:
+	case request.Where == InsertBefore:
 		return provider.Replace(at(group.Start, group.Start), strings.TrimLeft(lines, " \t")+"\n"+indent), nil
 	case v.endsLine(ctx, file, group.End):
 		line, _, _ := strings.Cut(text[group.End:], "\n")

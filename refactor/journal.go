@@ -50,7 +50,7 @@ func receiptOf(r *txn.Record) *Receipt {
 	if errors.Is(r.Fault, txn.ErrUnreadable) {
 		receipt.Unreadable = r.Fault.Error()
 	} else if r.Fault != nil {
-		receipt.Warnings = []Warning{{Code: WarningNotDurable}}
+		receipt.Warnings = []Warning{{Code: WarningNotSynced}}
 	}
 	return receipt
 }

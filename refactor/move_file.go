@@ -77,7 +77,7 @@ func (v *view) listedFile(name string) (*provider.File, error) {
 	}
 	file, err := v.Read(clean)
 	if err != nil {
-		return nil, refuse(StatusUnreadable, "%v", err)
+		return nil, refuse(StatusSourceUnavailable, "%v", err)
 	}
 	if !v.Listed(file.Path()) {
 		return nil, notOurs(name)
@@ -114,7 +114,7 @@ func (v *view) expandMove(request MoveFileRequest) (query provider.MoveFilesQuer
 		query.Moves = append(query.Moves, move)
 	}
 	if query.Moves == nil {
-		return query, refuse(StatusUnreadable, "the repository has no file or folder %s", from)
+		return query, refuse(StatusSourceUnavailable, "the repository has no file or folder %s", from)
 	}
 	return query, nil
 }

@@ -108,7 +108,7 @@ func (op *operation) checkLineEnds(splices []provider.Splice) error {
 		}
 		checked[splice.Path] = true
 		if file, err := op.now.Read(splice.Path); err == nil && bytes.Count(file.Bytes(), []byte("\r")) > bytes.Count(file.Bytes(), []byte("\r\n")) {
-			return refuse(StatusUnreadable, "%s has a line that ends in CR alone; save it with LF or CRLF", splice.Path)
+			return refuse(StatusSourceUnavailable, "%s has a line that ends in CR alone; save it with LF or CRLF", splice.Path)
 		}
 	}
 	return nil

@@ -19,7 +19,7 @@ func TestContentIsFittedToItsPlace(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t, tree{"a.py": test.file})
-			plan := must(p.EditSymbol(t.Context(), refactor.EditSymbolRequest{Symbol: "Box.size", Where: refactor.Instead, Content: test.content}))
+			plan := must(p.EditSymbol(t.Context(), refactor.EditSymbolRequest{Symbol: "Box.size", Where: refactor.ReplaceSymbol, Content: test.content}))
 			must(p.Apply(t.Context(), must(p.Preview(t.Context(), plan.Plan))))
 			p.expect("a.py", test.want)
 		})

@@ -42,7 +42,7 @@ func (v *view) consult(ctx context.Context, f *family, oracle provider.Oracle) e
 	}
 	answers, err := oracle.Definitions(ctx, c)
 	if err != nil || len(answers) != len(asked) {
-		f.oracleFailure = &Warning{Code: WarningOracleFailed}
+		f.oracleFailure = &Warning{Code: WarningLSPFailed}
 		if err != nil {
 			f.oracleFailure.Detail = err.Error()
 		}

@@ -17,12 +17,12 @@ type ImportsPlan struct {
 	*Plan
 	File    string
 	Removed []string
-	// Doubted are the imports that may be unused, and stay.
-	Doubted []DoubtedImport
+	// UncertainImports are the imports that may be unused, and stay.
+	UncertainImports []UncertainImport
 }
 
-// A DoubtedImport is a name that is not proven to be in use, nor to be unused.
-type DoubtedImport struct {
+// An UncertainImport is a name that is not proven to be in use, nor to be unused.
+type UncertainImport struct {
 	Place
 	Name, Reason string
 }
@@ -51,7 +51,7 @@ func (w *Workspace) OrganizeImports(ctx context.Context, request OrganizeImports
 		var spans []provider.Span
 		for _, u := range unused {
 			if u.Doubt != "" {
-				result.Doubted = append(result.Doubted, DoubtedImport{placeIn(file, u.Start), u.Name, u.Doubt})
+				result.UncertainImports = append(result.UncertainImports, UncertainImport{placeIn(file, u.Start), u.Name, u.Doubt})
 			} else {
 				result.Removed, spans = append(result.Removed, u.Name), append(spans, u.Span)
 			}

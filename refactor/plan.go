@@ -123,7 +123,7 @@ type WarningCode string
 // The warnings.
 const (
 	// The plan was built or altered outside, so its bindings were not checked.
-	WarningUnproven WarningCode = "HASH_AND_SYNTAX_CHECKED_ONLY"
+	WarningHashAndSyntaxOnly WarningCode = "HASH_AND_SYNTAX_CHECKED_ONLY"
 	// No provider owns the file, so its syntax was not checked.
 	WarningSyntaxUnchecked WarningCode = "SYNTAX_CHECK_NOT_PERFORMED"
 	// The file had syntax errors already.
@@ -135,11 +135,11 @@ const (
 	// A transaction was interrupted, so the tree may be half changed.
 	WarningRecoveryDue WarningCode = "RECOVERY_DUE"
 	// The language server was missing, slow or dead, so the plan is as without it.
-	WarningOracleFailed WarningCode = "LSP_FAILED"
+	WarningLSPFailed WarningCode = "LSP_FAILED"
 	// An expression that may have side effects is dropped, or evaluated in another order.
 	WarningSideEffects WarningCode = "ARGUMENT_MAY_HAVE_SIDE_EFFECTS"
 	// The change is written, but a power failure now could take it back whole.
-	WarningNotDurable WarningCode = "COMMIT_NOT_SYNCED"
+	WarningNotSynced WarningCode = "COMMIT_NOT_SYNCED"
 )
 
 // Complete reports whether nothing in the repository is uncertain.

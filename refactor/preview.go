@@ -61,7 +61,7 @@ func (w *Workspace) Pending(ctx context.Context, token Token) (*Plan, error) {
 
 // adopt checks a plan from outside against the files, and the syntax of its result.
 func (v *view) adopt(ctx context.Context, plan *Plan) (*Plan, error) {
-	plan.proof, plan.sources, plan.Warnings = nil, map[string]*provider.File{}, []Warning{{Code: WarningUnproven}}
+	plan.proof, plan.sources, plan.Warnings = nil, map[string]*provider.File{}, []Warning{{Code: WarningHashAndSyntaxOnly}}
 	hashes := plan.hashes()
 	var modified []string
 	for _, path := range slices.Sorted(maps.Keys(hashes)) {
@@ -125,16 +125,16 @@ func (v *view) checkSyntax(ctx context.Context, plan *Plan) error {
 	return err
 }
 
-// A Result is what a plan makes of one file. From is empty for a file that it
+// A FileResult is what a plan makes of one file. From is empty for a file that it
 // creates, and To for one that it deletes.
-type Result struct {
+type FileResult struct {
 	From, To string
 	Content  []byte
 }
 
 // Results returns the files as the plan would leave them. It needs a plan as a
 // workspace made it, or as [Workspace.Pending] returns it.
-func (p *Plan) Results() (results []Result) {
+func (p *Plan) Results() (results []FileResult) {
 	edits, destinations := map[string]FileEdits{}, map[string]string{}
 	for _, file := range p.Files {
 		edits[file.Path], destinations[file.Path] = file, file.Path
@@ -143,14 +143,14 @@ func (p *Plan) Results() (results []Result) {
 		destinations[move.From] = move.To
 	}
 	for _, path := range slices.Sorted(maps.Keys(p.sources)) {
-		result := Result{From: path, To: destinations[path]}
+		result := FileResult{From: path, To: destinations[path]}
 		if result.To != "" {
 			result.Content = edits[path].apply(p.sources[path].Bytes())
 		}
 		results = append(results, result)
 	}
 	for _, create := range p.Creates {
-		results = append(results, Result{To: create.Path, Content: []byte(create.Content)})
+		results = append(results, FileResult{To: create.Path, Content: []byte(create.Content)})
 	}
 	return results
 }

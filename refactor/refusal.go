@@ -32,20 +32,20 @@ type Status string
 
 // The refusals of planning.
 const (
-	StatusInvalidArgs    Status = "INVALID_ARGS"
-	StatusNoRepository   Status = "NO_REPOSITORY"
-	StatusNotFound       Status = "NOT_FOUND" // no symbol fits, or several do
-	StatusNotSupported   Status = "NOT_SUPPORTED"
-	StatusNotASymbol     Status = "NOT_A_SYMBOL" // the operation does not apply to this kind of thing
-	StatusInvalidPattern Status = "INVALID_PATTERN"
-	StatusZeroWidth      Status = "ZERO_WIDTH_UNSUPPORTED" // a pattern matches only empty text
-	StatusNoChange       Status = "NO_CHANGE"
-	StatusInvalidNewName Status = "INVALID_NEW_NAME"
-	StatusConflict       Status = "CONFLICT" // a capture or a collision
-	StatusBlocked        Status = "BLOCKED"  // the symbol or its family is not ours to change
-	StatusUnproven       Status = "UNPROVEN" // the chosen occurrence is itself uncertain
-	StatusUnreadable     Status = "SOURCE_UNAVAILABLE"
-	StatusUnavailable    Status = "UNAVAILABLE" // the disk, the journal or a provider failed
+	StatusInvalidArgs       Status = "INVALID_ARGS"
+	StatusNoRepository      Status = "NO_REPOSITORY"
+	StatusNotFound          Status = "NOT_FOUND" // no symbol fits, or several do
+	StatusNotSupported      Status = "NOT_SUPPORTED"
+	StatusNotASymbol        Status = "NOT_A_SYMBOL" // the operation does not apply to this kind of thing
+	StatusInvalidPattern    Status = "INVALID_PATTERN"
+	StatusZeroWidth         Status = "ZERO_WIDTH_UNSUPPORTED" // a pattern matches only empty text
+	StatusNoChange          Status = "NO_CHANGE"
+	StatusInvalidNewName    Status = "INVALID_NEW_NAME"
+	StatusConflict          Status = "CONFLICT" // a capture or a collision
+	StatusBlocked           Status = "BLOCKED"  // the symbol or its family is not ours to change
+	StatusUnproven          Status = "UNPROVEN" // the chosen occurrence is itself uncertain
+	StatusSourceUnavailable Status = "SOURCE_UNAVAILABLE"
+	StatusUnavailable       Status = "UNAVAILABLE" // the disk, the journal or a provider failed
 )
 
 // The refusals of previewing and writing.

@@ -42,8 +42,8 @@ type RenameRelatedRequest struct {
 // Renamed describes one rename in a plan.
 type Renamed struct {
 	RenameRequest
-	// Name is the new name in full, which for a route may be more than the request gave.
-	OldName, Name string
+	// FullNewName, for a route, may be more than the request gave.
+	OldName, FullNewName string
 }
 
 // Rename plans a new name for a symbol, for the declarations that must change

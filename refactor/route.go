@@ -148,7 +148,7 @@ func (w *Workspace) renameRoute(ctx context.Context, v *view, request RenameRequ
 	if err != nil {
 		return nil, err
 	}
-	plan.Renames = []Renamed{{RenameRequest: request, OldName: e.path, Name: path}}
+	plan.Renames = []Renamed{{RenameRequest: request, OldName: e.path, FullNewName: path}}
 	return plan, nil
 }
 

@@ -92,7 +92,7 @@ func (v *view) source(path string) (*provider.File, language, error) {
 	}
 	file, err := v.Read(filepath.ToSlash(path))
 	if err != nil {
-		return nil, noLanguage, refuse(StatusUnreadable, "%v", err)
+		return nil, noLanguage, refuse(StatusSourceUnavailable, "%v", err)
 	}
 	lang := v.languageOf(file.Path())
 	switch {
@@ -142,7 +142,7 @@ func (v *view) findAt(ctx context.Context, path string, line, column int) (targe
 func (v *view) referencesAt(ctx context.Context, lang language, at provider.SymbolID) ([]provider.Reference, error) {
 	references, err := v.references(ctx, lang, provider.Query{Path: at.Path, Span: provider.Span{Start: at.Offset, End: at.Offset + 1}})
 	if err != nil && ctx.Err() == nil {
-		err = refuse(StatusUnreadable, "%v", err)
+		err = refuse(StatusSourceUnavailable, "%v", err)
 	}
 	return references, err
 }
@@ -235,7 +235,7 @@ func (v *view) symbolsMatching(ctx context.Context, wanted namePattern) ([]provi
 	found, err := gatherFiles(ctx, "looking for "+wanted.name, queries, func(query provider.Query) ([]provider.Symbol, error) {
 		symbols, err := v.analysis(v.languageOf(query.Path)).Symbols(ctx, query)
 		if err != nil && wanted.path != "" {
-			return nil, refuse(StatusUnreadable, "%v", err)
+			return nil, refuse(StatusSourceUnavailable, "%v", err)
 		} else if err != nil {
 			unread.Store(&err) // a plan would list the file
 		}

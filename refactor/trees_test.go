@@ -122,7 +122,7 @@ func TestFilesThatCannotBeAnalysedAreListed(t *testing.T) {
 	if strings.Contains(doubts(plan), "wide2.py") {
 		t.Error("a file without the name is listed")
 	}
-	wantIn(t, refused(t, second(p.try("wide.py:1:1", "x")), refactor.StatusUnreadable).Reason, "UTF-16")
+	wantIn(t, refused(t, second(p.try("wide.py:1:1", "x")), refactor.StatusSourceUnavailable).Reason, "UTF-16")
 	wantIn(t, refused(t, second(newProject(t, tree{"wide.py": "\xff\xfex\x00"}).try("x", "y")), refactor.StatusNotFound).Reason, "UTF-16")
 }
 
@@ -136,7 +136,7 @@ func TestBareCREndsALine(t *testing.T) {
 			t.Errorf("%s: %d edits, and uncertain:\n%s", path, plan.EditCount(), doubts(plan))
 		}
 		_, err := p.Delete(t.Context(), refactor.DeleteRequest{Symbol: path + "#spare"})
-		wantIn(t, refused(t, err, refactor.StatusUnreadable).Reason, "CR alone")
+		wantIn(t, refused(t, err, refactor.StatusSourceUnavailable).Reason, "CR alone")
 	}
 }
 

@@ -65,7 +65,7 @@ func (tr *toolTrial) drawPlanted(p pick) (string, attempt) {
 			return nil, err
 		}
 		if result.Plan == nil || bytes.Contains(edited(result.Plan, p.file.Path()), []byte(name)) {
-			return nil, fmt.Errorf("%w, with the doubts %v", errKept, result.Doubted)
+			return nil, fmt.Errorf("%w, with the doubts %v", errKept, result.UncertainImports)
 		}
 		return result.Plan, nil
 	}

@@ -258,8 +258,8 @@ func (tr *toolTrial) drawForSymbol(tool string, p pick, symbol provider.Symbol, 
 	case "change_signature":
 		return fmt.Sprintf("%s, %s", what, []string{"add", "add first", "remove", "swap"}[turn%4]), func() (*refactor.Plan, error) { return tr.changeSignature(selector, p, turn%4) }
 	case "edit_symbol":
-		request := refactor.EditSymbolRequest{Symbol: selector, Where: []refactor.Where{refactor.Before, refactor.After, refactor.Instead}[turn%3], Content: fmt.Sprintf(p.function, fmt.Sprint("zq", turn))}
-		if extent, _ := p.analysis.(provider.Editor).Extent(ctx, symbol.ID); request.Where == refactor.Instead && extent != nil {
+		request := refactor.EditSymbolRequest{Symbol: selector, Where: []refactor.Where{refactor.InsertBefore, refactor.InsertAfter, refactor.ReplaceSymbol}[turn%3], Content: fmt.Sprintf(p.function, fmt.Sprint("zq", turn))}
+		if extent, _ := p.analysis.(provider.Editor).Extent(ctx, symbol.ID); request.Where == refactor.ReplaceSymbol && extent != nil {
 			request.Content = string(p.file.Bytes()[extent.Start:extent.End]) + "\n\n" + request.Content
 		}
 		return fmt.Sprintf("%s, %s", what, request.Where), func() (*refactor.Plan, error) {

@@ -150,7 +150,9 @@ func (r *relocation) checkMoved(ctx context.Context, c *chunk, to *landing) {
 func (r *relocation) checkSpelledElsewhere(ctx context.Context, n *name) {
 	f := r.familyOf([]provider.SymbolID{n.id()})
 	f.checkOtherFiles(ctx)
-	r.Hazards = append(r.Hazards, keep(f.hazards, func(h provider.Hazard) bool { return !n.isType() || h.Doubt == provider.EmbeddedSource || isOwned(h.Path) })...)
+	r.Hazards = append(r.Hazards, keep(f.hazards, func(h provider.Hazard) bool {
+		return !n.isType() || h.Doubt == provider.EmbeddedSource || isOwned(h.Path)
+	})...)
 	about := interest{members: func() bool { return false }, top: true}
 	for _, h := range keep(r.holding(n.Name), func(h *header) bool { return n.IsExported() || h.dir == n.src.dir }) {
 		for _, hit := range h.file.Find(n.Name) {

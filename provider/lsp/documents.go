@@ -84,7 +84,8 @@ type documentParams struct {
 var languageIDs = map[string]string{
 	".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "typescriptreact",
 	".js": "javascript", ".mjs": "javascript", ".cjs": "javascript", ".jsx": "javascriptreact",
-	".py": "python", ".pyi": "python", ".pyw": "python", ".rs": "rust",
+	".py": "python", ".pyi": "python", ".pyw": "python", ".rs": "rust", ".cs": "csharp", ".kt": "kotlin",
+	".cc": "cpp", ".cxx": "cpp", ".h": "cpp", ".hh": "cpp", ".hpp": "cpp", ".hxx": "cpp", ".inl": "cpp", ".ipp": "cpp", ".tpp": "cpp",
 }
 
 func (s *server) uri(file *provider.File) string { return uriOf(filepath.Join(s.root, file.Path())) }

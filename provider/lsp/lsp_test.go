@@ -182,7 +182,7 @@ func TestFailingServerLeavesThePlanAsItWas(t *testing.T) {
 			w := open(t, "python", python, lsp.Config{Command: command, Timeout: 2 * time.Second})
 			for range 2 {
 				plan := rename(t, w, "Door.close", "shut")
-				if plan.EditCount() != 1 || len(plan.Uncertain) != 4 || len(plan.Warnings) != 1 || plan.Warnings[0].Code != refactor.WarningOracleFailed {
+				if plan.EditCount() != 1 || len(plan.Uncertain) != 4 || len(plan.Warnings) != 1 || plan.Warnings[0].Code != refactor.WarningLSPFailed {
 					t.Errorf("the plan is\n%s%v %v", plan.Diff(), plan.Uncertain, plan.Warnings)
 				}
 			}

@@ -45,12 +45,11 @@ type Changes struct {
 
 // A ChangesSummary counts symbols, flows and files.
 type ChangesSummary struct {
-	Symbols int `json:"changed_count"`
-	Flows   int `json:"affected_count"`
-	Files   int `json:"changed_files"`
-	// Risk is none, low, medium, high, critical or unknown.
-	Risk    string `json:"risk_level"`
-	Message string `json:"message,omitempty"`
+	Symbols int        `json:"changed_count"`
+	Flows   int        `json:"affected_count"`
+	Files   int        `json:"changed_files"`
+	Risk    ChangeRisk `json:"risk_level"`
+	Message string     `json:"message,omitempty"`
 }
 
 // A ChangeType is what happened to a symbol or a file.
@@ -188,17 +187,17 @@ func (c *comparison) summarise(page *Page) *Changes {
 	r.Summary, r.Partial = ChangesSummary{Symbols: len(r.Symbols), Flows: len(r.Flows), Files: len(r.Files)}, r.Warnings != nil
 	switch flows := len(r.Flows); {
 	case r.Partial:
-		r.Summary.Risk = "unknown"
+		r.Summary.Risk = ChangeRiskUnknown
 	case len(r.Files) == 0:
-		r.Summary.Risk, r.Summary.Message = "none", "nothing has changed in this scope"
+		r.Summary.Risk, r.Summary.Message = ChangeRiskNone, "nothing has changed in this scope"
 	case flows > 15:
-		r.Summary.Risk = "critical"
+		r.Summary.Risk = ChangeRiskCritical
 	case flows > 5:
-		r.Summary.Risk = "high"
+		r.Summary.Risk = ChangeRiskHigh
 	case flows > 0, slices.ContainsFunc(r.Symbols, func(s ChangedSymbol) bool { return s.MayStillUse != nil }):
-		r.Summary.Risk = "medium"
+		r.Summary.Risk = ChangeRiskMedium
 	default:
-		r.Summary.Risk = "low"
+		r.Summary.Risk = ChangeRiskLow
 	}
 	r.Symbols, r.Flows, r.Files, r.Warnings = cut(page, r.Symbols), cut(page, r.Flows), cut(page, r.Files), cut(page, r.Warnings)
 	r.Truncated = page.Truncated

@@ -28,7 +28,7 @@ func changed(g *graph.Graph, t *testing.T, request graph.ChangesRequest) string 
 	for _, s := range changes.Symbols {
 		parts = append(parts, fmt.Sprint(s.Name, " ", s.Change))
 	}
-	return strings.Join(append(parts, changes.Summary.Risk), ", ")
+	return strings.Join(append(parts, string(changes.Summary.Risk)), ", ")
 }
 
 func TestScopes(t *testing.T) {

@@ -30,7 +30,7 @@ type Selector struct {
 type Symbol struct {
 	ID       string `json:"id"`
 	Name     string `json:"name"`
-	Type     string `json:"type"`
+	Kind     string `json:"type"`
 	FilePath string `json:"filePath"`
 	// StartLine and EndLine count from 1.
 	StartLine int `json:"startLine"`

@@ -119,7 +119,7 @@ var codesByStatus = map[refactor.Status]string{
 	refactor.StatusInvalidArgs: "invalid_argument", refactor.StatusNotFound: "no_locations", refactor.StatusNotSupported: "unsupported_language",
 	refactor.StatusNotASymbol: "unsupported_symbol_family", refactor.StatusNoChange: "invalid_name", refactor.StatusInvalidNewName: "invalid_name",
 	refactor.StatusConflict: "name_collision", refactor.StatusBlocked: "unsupported_boundary", refactor.StatusUnproven: "ambiguous_reference",
-	refactor.StatusUnreadable: "unsupported_source", refactor.StatusInvalidPlan: "invalid_edit", refactor.StatusPreviewBlocked: "source_changed",
+	refactor.StatusSourceUnavailable: "unsupported_source", refactor.StatusInvalidPlan: "invalid_edit", refactor.StatusPreviewBlocked: "source_changed",
 	refactor.StatusWriteGateClosed: "read_only", refactor.StatusWriteDenied: "write_denied", refactor.StatusTokenUnknown: "invalid_plan", refactor.StatusTokenExpired: "invalid_plan",
 	refactor.StatusStale: "resolution_changed", refactor.StatusRepoBusy: "write_failed",
 }

@@ -47,3 +47,16 @@ func (i *Impact) rate() {
 		i.RiskNote = "nothing in the repository uses it by these edges; code outside the repository may"
 	}
 }
+
+// A ChangeRisk grades a difference by the flows that it is in. The wire spells it in lower case, unlike a [Risk].
+type ChangeRisk string
+
+// The risks of a difference. It is unknown where a file could not be compared.
+const (
+	ChangeRiskUnknown  ChangeRisk = "unknown"
+	ChangeRiskNone     ChangeRisk = "none"
+	ChangeRiskLow      ChangeRisk = "low"
+	ChangeRiskMedium   ChangeRisk = "medium"
+	ChangeRiskHigh     ChangeRisk = "high"
+	ChangeRiskCritical ChangeRisk = "critical"
+)

@@ -45,7 +45,7 @@ func (r *run) plan(ctx context.Context) (*refactor.Plan, error) {
 	case "organize_imports":
 		result, err := w.OrganizeImports(ctx, refactor.OrganizeImportsRequest{File: args.File})
 		if err == nil && result.Plan == nil {
-			err = &refactor.Refusal{Status: "NO_UNUSED_IMPORTS", Reason: fmt.Sprint("in doubt: ", result.Doubted)}
+			err = &refactor.Refusal{Status: "NO_UNUSED_IMPORTS", Reason: fmt.Sprint("in doubt: ", result.UncertainImports)}
 		}
 		return orZero(result).Plan, err
 	case "move_file":
@@ -97,7 +97,7 @@ func (r *run) judgeReadiness(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	safe := map[refactor.Safety]string{refactor.Unused: "true", refactor.InUse: "false", refactor.Unproven: "UNPROVEN"}[readiness.Safety]
+	safe := map[refactor.Safety]string{refactor.SafetyUnused: "true", refactor.SafetyInUse: "false", refactor.SafetyUnproven: "UNPROVEN"}[readiness.Safety]
 	if safe != r.Safe {
 		return fmt.Errorf("safe is %s, not %s: %s %v %v", safe, r.Safe, readiness.Reason, readiness.References, readiness.Uncertain)
 	}

@@ -134,7 +134,7 @@ func (v *verification) readPlan(ctx context.Context, workspace *refactor.Workspa
 		return nil, err
 	}
 	keepsBehaviour := slices.Contains([]string{"rename_symbol", "rename_related_symbols", "change_signature", "move_file", "move_symbol", "organize_imports"}, plan.Operation)
-	v.proven = keepsBehaviour && !slices.ContainsFunc(plan.Warnings, func(w refactor.Warning) bool { return w.Code == refactor.WarningUnproven })
+	v.proven = keepsBehaviour && !slices.ContainsFunc(plan.Warnings, func(w refactor.Warning) bool { return w.Code == refactor.WarningHashAndSyntaxOnly })
 	for _, u := range plan.Uncertain {
 		v.doubt("the plan is uncertain of %s", u.Place)
 	}

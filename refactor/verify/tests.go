@@ -37,12 +37,12 @@ type plainSuite struct{ command, language string }
 
 func (s plainSuite) Describe() provider.SuiteInfo { return provider.SuiteInfo{Name: s.command} }
 
-func (s plainSuite) Run(ctx context.Context, bench provider.Bench) (*provider.TestRun, error) {
+func (s plainSuite) Run(ctx context.Context, bench provider.TestEnvironment) (*provider.TestRun, error) {
 	exit, err := bench.Exec(ctx, provider.Command{Args: []string{"sh", "-c", s.command}})
 	if err != nil {
 		return nil, err
 	}
-	return &provider.TestRun{Exit: *exit, Unseen: true, Coverage: provider.Coverage{Fault: "nothing measures it for " + s.language}}, nil
+	return &provider.TestRun{Exit: *exit, ScopeUnknown: true, Coverage: provider.Coverage{Fault: "nothing measures it for " + s.language}}, nil
 }
 
 // checkTests runs each suite once. Only one that fails is run again, to find who is to blame.
@@ -126,7 +126,7 @@ func (v *verification) run(ctx context.Context, suite provider.Suite, s *state, 
 	}
 	e := v.newExecutor(copied)
 	v.report.SuiteRuns++
-	return suite.Run(ctx, provider.Bench{Snapshot: s.Snapshot, Root: copied.root, Scratch: copied.scratch, Measure: measure, Getenv: e.getenv, Exec: e.exec})
+	return suite.Run(ctx, provider.TestEnvironment{Snapshot: s.Snapshot, Root: copied.root, Scratch: copied.scratch, Measure: measure, Getenv: e.getenv, Exec: e.exec})
 }
 
 func failed(run *provider.TestRun) bool { return run.Code != 0 || run.TimedOut || run.Failed != nil }
@@ -201,7 +201,7 @@ func (v *verification) weighScope() {
 	scope.Scope = "full"
 	for _, p := range v.after.providers {
 		for _, run := range v.runs[p.Name()] {
-			if scope.Signals = append(scope.Signals, run.Narrowed...); run.Unseen {
+			if scope.Signals = append(scope.Signals, run.Narrowed...); run.ScopeUnknown {
 				scope.Scope = "unknown"
 			}
 		}

@@ -76,7 +76,7 @@ func Text(snapshot *provider.Snapshot, name string) string {
 }
 
 // Listed returns the repository's file that an absolute path in the copy is, or nil.
-func Listed(bench provider.Bench, absolute string) *provider.File {
+func Listed(bench provider.TestEnvironment, absolute string) *provider.File {
 	rel, err := filepath.Rel(bench.Root, absolute)
 	if err != nil || !bench.Snapshot.Listed(filepath.ToSlash(rel)) {
 		return nil

@@ -28,7 +28,7 @@ func (a *app) readinessCommand() *cobra.Command {
 		for _, u := range r.Uncertain {
 			notes = append(notes, fmt.Sprintf("%s: uncertain: %s", u.Place, u.Reason))
 		}
-		verdict := map[refactor.Safety]string{refactor.Unused: "SAFE", refactor.InUse: "IN USE", refactor.Unproven: "UNPROVEN"}[r.Safety]
+		verdict := map[refactor.Safety]string{refactor.SafetyUnused: "SAFE", refactor.SafetyInUse: "IN USE", refactor.SafetyUnproven: "UNPROVEN"}[r.Safety]
 		return reported(answer.Ready(r), append(notes, fmt.Sprintf("%s: %s.", verdict, r.Reason))), nil
 	})
 }

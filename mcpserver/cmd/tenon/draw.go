@@ -56,10 +56,10 @@ func nameIn(id, label, path string) string {
 }
 
 func describe(s graph.Symbol) string {
-	if s.Type == "File" {
+	if s.Kind == "File" {
 		return s.FilePath
 	}
-	return fmt.Sprintf("%s  %s:%d", nameIn(s.ID, s.Type, s.FilePath), s.FilePath, s.StartLine)
+	return fmt.Sprintf("%s  %s:%d", nameIn(s.ID, s.Kind, s.FilePath), s.FilePath, s.StartLine)
 }
 
 func describeSites(path string, sites []graph.Site) string {
@@ -97,7 +97,7 @@ func drawImpact(impact *graph.Impact) (root branch) {
 			if a.Via != "" && drawn[a.Via] == nil {
 				note += " through " + a.Via
 			}
-			drawn[a.ID] = cmp.Or(drawn[a.Via], top).add("%s  %s  [%s]", nameIn(a.ID, a.Type, a.FilePath), describeSites(a.FilePath, a.CallSites), note)
+			drawn[a.ID] = cmp.Or(drawn[a.Via], top).add("%s  %s  [%s]", nameIn(a.ID, a.Kind, a.FilePath), describeSites(a.FilePath, a.CallSites), note)
 		}
 	}
 	if len(impact.EntryPoints) > 0 {

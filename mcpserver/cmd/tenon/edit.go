@@ -65,11 +65,11 @@ func (a *app) editCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&after, "after", false, "insert below it")
 	cmd.MarkFlagsMutuallyExclusive("before", "after")
 	return a.planning(cmd, func(ctx context.Context, w *refactor.Workspace, args []string) (outcome, error) {
-		request := refactor.EditSymbolRequest{Symbol: args[0], Where: refactor.Instead, Content: argument(args, 1, "")}
+		request := refactor.EditSymbolRequest{Symbol: args[0], Where: refactor.ReplaceSymbol, Content: argument(args, 1, "")}
 		if before {
-			request.Where = refactor.Before
+			request.Where = refactor.InsertBefore
 		} else if after {
-			request.Where = refactor.After
+			request.Where = refactor.InsertAfter
 		}
 		if len(args) == 1 {
 			content, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), provider.MaxFileSize+1))
@@ -149,7 +149,7 @@ func (a *app) importsCommand() *cobra.Command {
 			return outcome{}, err
 		}
 		o := outcome{plan: plan.Plan, answer: described(plan, answer.ImportsOrganized)}
-		for _, doubted := range plan.Doubted {
+		for _, doubted := range plan.UncertainImports {
 			o.notes = append(o.notes, fmt.Sprintf("Kept %s at %s: %s", doubted.Name, doubted.Place, doubted.Reason))
 		}
 		if plan.Plan == nil {

@@ -17,15 +17,15 @@ import (
 )
 
 var warningText = map[refactor.WarningCode]string{
-	refactor.WarningUnproven:        "Only hashes and syntax were checked.",
-	refactor.WarningSyntaxUnchecked: "has no provider, so its syntax was not checked.",
-	refactor.WarningSyntaxErrors:    "had syntax errors already.",
-	refactor.WarningReadOnly:        "is read-only; it is replaced all the same, and stays read-only.",
-	refactor.WarningHardLinked:      "has other hard links, which keep the old contents.",
-	refactor.WarningRecoveryDue:     "A change was interrupted, so the tree may be half changed; run `tenon recover`.",
-	refactor.WarningOracleFailed:    "There was no second opinion:",
-	refactor.WarningSideEffects:     "drops or reorders an expression that may have side effects:",
-	refactor.WarningNotDurable:      "The journal could not be synced; a power failure now could take the change back.",
+	refactor.WarningHashAndSyntaxOnly: "Only hashes and syntax were checked.",
+	refactor.WarningSyntaxUnchecked:   "has no provider, so its syntax was not checked.",
+	refactor.WarningSyntaxErrors:      "had syntax errors already.",
+	refactor.WarningReadOnly:          "is read-only; it is replaced all the same, and stays read-only.",
+	refactor.WarningHardLinked:        "has other hard links, which keep the old contents.",
+	refactor.WarningRecoveryDue:       "A change was interrupted, so the tree may be half changed; run `tenon recover`.",
+	refactor.WarningLSPFailed:         "There was no second opinion:",
+	refactor.WarningSideEffects:       "drops or reorders an expression that may have side effects:",
+	refactor.WarningNotSynced:         "The journal could not be synced; a power failure now could take the change back.",
 }
 
 func printJSON[T any](value T) error {

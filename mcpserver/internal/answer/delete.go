@@ -73,9 +73,9 @@ func Ready(r *refactor.Readiness) Answer {
 		Symbol: r.Symbol.Name, File: r.Symbol.Path, Verdict: "REVIEW_REQUIRED", Confidence: "high", KnownReferences: mapped(r.References, useRow),
 	}
 	switch r.Safety {
-	case refactor.Unused:
+	case refactor.SafetyUnused:
 		a.Safe = json.RawMessage("true")
-	case refactor.InUse:
+	case refactor.SafetyInUse:
 		a.Safe = json.RawMessage("false")
 	default:
 		a.Safe, a.Confidence = json.RawMessage(`"UNPROVEN"`), "low"

@@ -131,13 +131,13 @@ func Replaced(plan *refactor.ReplacePlan, token refactor.Token) (Answer, error) 
 // Imports is the answer of organize_imports.
 type Imports struct {
 	Proposal
-	File    string          `json:"file"`
-	Removed []string        `json:"removed,omitempty"`
-	Doubted []DoubtedImport `json:"uncertain"`
+	File             string            `json:"file"`
+	Removed          []string          `json:"removed,omitempty"`
+	UncertainImports []UncertainImport `json:"uncertain"`
 }
 
-// A DoubtedImport stays, though it may be unused.
-type DoubtedImport struct {
+// An UncertainImport stays, though it may be unused.
+type UncertainImport struct {
 	Binding string `json:"binding"`
 	Kind    string `json:"kind"`
 	Line    int    `json:"line"`
@@ -146,8 +146,8 @@ type DoubtedImport struct {
 
 // ImportsOrganized describes the previewed removal of imports, or that there is none.
 func ImportsOrganized(plan *refactor.ImportsPlan, token refactor.Token) (_ Answer, err error) {
-	a := &Imports{File: plan.File, Removed: slices.Clone(plan.Removed), Doubted: mapped(plan.Doubted, func(d refactor.DoubtedImport) DoubtedImport {
-		return DoubtedImport{d.Name, "UNCERTAIN", d.Line, d.Reason}
+	a := &Imports{File: plan.File, Removed: slices.Clone(plan.Removed), UncertainImports: mapped(plan.UncertainImports, func(d refactor.UncertainImport) UncertainImport {
+		return UncertainImport{d.Name, "UNCERTAIN", d.Line, d.Reason}
 	})}
 	if plan.Plan == nil {
 		a.Header = Header{Status: contract.StatusNoUnusedImports, Reason: "no import here is proven unused"}
@@ -162,5 +162,5 @@ func (i *Imports) Shorten() {
 	if i.plan != nil {
 		i.Proposal.Shorten()
 	}
-	i.Removed, i.Doubted = fit(i.Removed, asideRoom, &i.Omitted.Rows), fit(i.Doubted, listRoom/2, &i.Omitted.Rows)
+	i.Removed, i.UncertainImports = fit(i.Removed, asideRoom, &i.Omitted.Rows), fit(i.UncertainImports, listRoom/2, &i.Omitted.Rows)
 }

@@ -81,7 +81,7 @@ func newGraphRename(oldName, newName string) *GraphRename {
 
 // GraphRenamed describes a preview or, with a transaction, what was written. As text, it shows only the first edits.
 func GraphRenamed(p *graph.RenamePreview, transaction string, asText bool) *GraphRename {
-	a := newGraphRename(p.Renames[0].OldName, p.Renames[0].Name)
+	a := newGraphRename(p.Renames[0].OldName, p.Renames[0].FullNewName)
 	if a.Token, a.Transaction = p.Token, transaction; transaction != "" {
 		a.Token, a.Applied, a.ApplicationStatus = "", true, "applied"
 	}

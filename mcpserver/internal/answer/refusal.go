@@ -60,7 +60,7 @@ var nextSteps = map[refactor.Status]string{
 	refactor.StatusNoChange:           "Nothing needs doing.",
 	refactor.StatusBlocked:            "Remove what is in the way first, or leave it as it is. Do not work round this by replacing text.",
 	refactor.StatusUnproven:           "Pass path:line:col of the declaration, or mend what the reason names.",
-	refactor.StatusUnreadable:         "Mend the file that the reason names, and call again.",
+	refactor.StatusSourceUnavailable:  "Mend the file that the reason names, and call again.",
 	refactor.StatusUnavailable:        "Nothing was changed. Call again, and tell the user if it fails again.",
 	refactor.StatusInvalidPlan:        "Correct the plan or its content, and preview again.",
 	refactor.StatusWriteDenied:        "Ask the user; the token still holds.",

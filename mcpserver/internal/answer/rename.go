@@ -20,7 +20,7 @@ type Rename struct {
 // Renamed describes the plan of one rename, and how its preview went.
 func Renamed(plan *refactor.Plan, token refactor.Token, blocked error) (Answer, error) {
 	proposal, err := propose(contract.StatusPlanned, plan, token)
-	a := &Rename{proposal, plan.Renames[0].OldName, plan.Renames[0].Name, plan.EditCount(), blocked == nil, ""}
+	a := &Rename{proposal, plan.Renames[0].OldName, plan.Renames[0].FullNewName, plan.EditCount(), blocked == nil, ""}
 	if blocked != nil {
 		a.PreviewBlocked = AsRefusal(blocked).Reason
 	}

@@ -72,7 +72,7 @@ func Applied(receipt *refactor.Receipt) Answer {
 	if len(plan.Renames) > 0 {
 		a.RenamedEdits = a.TotalEdits
 	}
-	if !slices.Contains(a.Codes, refactor.WarningUnproven) {
+	if !slices.Contains(a.Codes, refactor.WarningHashAndSyntaxOnly) {
 		a.Certainty = certaintyOf(plan)
 	}
 	if !plan.Complete() {

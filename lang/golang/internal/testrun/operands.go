@@ -26,7 +26,7 @@ type probedFile struct {
 }
 
 // plantProbes rewrites the copy's files whose measured statements have operands that may not run.
-func plantProbes(bench provider.Bench) (map[string]*probedFile, error) {
+func plantProbes(bench provider.TestEnvironment) (map[string]*probedFile, error) {
 	probed := map[string]*probedFile{}
 	for name, statements := range bench.Measure {
 		file, err := bench.Snapshot.Read(name)

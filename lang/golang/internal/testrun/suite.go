@@ -82,7 +82,7 @@ func (s *goSuite) narrowing(goflags string) (signals []string, unseen bool) {
 	return signals, false
 }
 
-func (s *goSuite) Run(ctx context.Context, bench provider.Bench) (*provider.TestRun, error) {
+func (s *goSuite) Run(ctx context.Context, bench provider.TestEnvironment) (*provider.TestRun, error) {
 	profile := filepath.Join(bench.Scratch, "cover.out")
 	flags := bench.Getenv("GOFLAGS") + " -json -count=1 -buildvcs=false"
 	if bench.Measure != nil {
@@ -98,7 +98,7 @@ func (s *goSuite) Run(ctx context.Context, bench provider.Bench) (*provider.Test
 		return nil, err
 	}
 	run := new(provider.TestRun)
-	run.Narrowed, run.Unseen = s.narrowing(bench.Getenv("GOFLAGS"))
+	run.Narrowed, run.ScopeUnknown = s.narrowing(bench.Getenv("GOFLAGS"))
 	exit, err := bench.Exec(ctx, provider.Command{
 		Args: suite.Shell(cmp.Or(s.command, "go test ./...")), Dir: s.dir, Line: eventReader(run),
 		Env: []string{"GOFLAGS=" + flags, "GOPROXY=off", "GOTOOLCHAIN=local"},
@@ -141,7 +141,7 @@ func eventReader(run *provider.TestRun) func(string) string {
 	}
 }
 
-func (s *goSuite) readProfile(bench provider.Bench, name string, probed map[string]*probedFile) provider.Coverage {
+func (s *goSuite) readProfile(bench provider.TestEnvironment, name string, probed map[string]*probedFile) provider.Coverage {
 	data, err := os.ReadFile(name)
 	if err != nil {
 		return provider.Coverage{Fault: "go test wrote no cover profile"}
@@ -186,7 +186,7 @@ func isAlwaysBuilt(snapshot *provider.Snapshot, name string) bool {
 }
 
 // fileOf returns the file that an import path and a name stand for, or nil.
-func (s *goSuite) fileOf(bench provider.Bench, name string) *provider.File {
+func (s *goSuite) fileOf(bench provider.TestEnvironment, name string) *provider.File {
 	for module := path.Dir(name); module != "." && module != "/"; module = path.Dir(module) {
 		if dir, ok := s.modules[module]; ok {
 			return suite.Listed(bench, filepath.Join(bench.Root, dir, name[len(module):]))

@@ -66,7 +66,7 @@ func (s *pythonSuite) Describe() provider.SuiteInfo {
 	}
 }
 
-func (s *pythonSuite) Run(ctx context.Context, bench provider.Bench) (*provider.TestRun, error) {
+func (s *pythonSuite) Run(ctx context.Context, bench provider.TestEnvironment) (*provider.TestRun, error) {
 	spreads, err := s.prepare(bench)
 	if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func (s *pythonSuite) Run(ctx context.Context, bench provider.Bench) (*provider.
 }
 
 // commands returns what to try, in order, until one of them is installed.
-func (s *pythonSuite) commands(bench provider.Bench) [][]string {
+func (s *pythonSuite) commands(bench provider.TestEnvironment) [][]string {
 	if s.command != "" {
 		// The command's own search path must not displace the probes.
 		return [][]string{suite.Shell(strings.ReplaceAll(s.command, "PYTHONPATH=", `PYTHONPATH="$TENON_PROBES":`))}
@@ -118,7 +118,7 @@ func (s *pythonSuite) commands(bench provider.Bench) [][]string {
 }
 
 // prepare writes the probes, and spreads the files to measure.
-func (s *pythonSuite) prepare(bench provider.Bench) (map[string]*spread, error) {
+func (s *pythonSuite) prepare(bench provider.TestEnvironment) (map[string]*spread, error) {
 	failures := []error{os.CopyFS(filepath.Join(bench.Scratch, "probes"), probes)}
 	// Bytecode that is not checked against its source would run in place of the change.
 	for _, name := range bench.Snapshot.Files(func(name string) bool { return path.Ext(name) == ".py" }) {
@@ -136,7 +136,7 @@ func (s *pythonSuite) prepare(bench provider.Bench) (map[string]*spread, error) 
 }
 
 // environment puts the copy's packages before any installed or editable ones.
-func environment(bench provider.Bench) []string {
+func environment(bench provider.TestEnvironment) []string {
 	probeDir := filepath.Join(bench.Scratch, "probes")
 	search := []string{probeDir}
 	for _, name := range bench.Snapshot.Files(func(name string) bool {
@@ -172,8 +172,8 @@ type record struct {
 	Arcs                      map[string][][2]int
 }
 
-func (s *pythonSuite) read(bench provider.Bench, exit provider.Exit, spreads map[string]*spread) *provider.TestRun {
-	run := &provider.TestRun{Exit: exit, Unseen: true}
+func (s *pythonSuite) read(bench provider.TestEnvironment, exit provider.Exit, spreads map[string]*spread) *provider.TestRun {
+	run := &provider.TestRun{Exit: exit, ScopeUnknown: true}
 	records, seen := suite.Records[record](bench.Scratch, "*.jsonl"), map[string]bool{}
 	for _, r := range records {
 		switch r.Outcome {
@@ -187,19 +187,19 @@ func (s *pythonSuite) read(bench provider.Bench, exit provider.Exit, spreads map
 		if r.Narrowed != "" && !slices.Contains(run.Narrowed, r.Narrowed) {
 			run.Narrowed = append(run.Narrowed, r.Narrowed)
 		}
-		if run.Unseen = run.Unseen && r.Test == ""; r.Test != "" {
+		if run.ScopeUnknown = run.ScopeUnknown && r.Test == ""; r.Test != "" {
 			if file := suite.Listed(bench, r.File); file != nil {
 				seen[file.Path()+"::"+r.Name] = true
 			}
 		}
 	}
 	const nothingCollected = 5
-	if exit.Code == nothingCollected && run.Unseen && run.Narrowed == nil {
+	if exit.Code == nothingCollected && run.ScopeUnknown && run.Narrowed == nil {
 		run.Missing = "the runner found no tests"
 	} else if exit.Code == nothingCollected {
 		run.Code = 0
 	}
-	if !run.Unseen || strings.Contains(s.command, "pytest") {
+	if !run.ScopeUnknown || strings.Contains(s.command, "pytest") {
 		run.Narrowed = append(run.Narrowed, s.unrun(bench, seen)...)
 	}
 	run.Coverage = coverageOf(bench, records, spreads)
@@ -207,7 +207,7 @@ func (s *pythonSuite) read(bench provider.Bench, exit provider.Exit, spreads map
 }
 
 // unrun names the tests that are written and did not run, whatever left them out.
-func (s *pythonSuite) unrun(bench provider.Bench, seen map[string]bool) (signals []string) {
+func (s *pythonSuite) unrun(bench provider.TestEnvironment, seen map[string]bool) (signals []string) {
 	for _, name := range bench.Snapshot.Files(func(name string) bool { return s.tests[name] != nil }) {
 		missing := slices.DeleteFunc(slices.Clone(s.tests[name]), func(test string) bool { return seen[name+"::"+test] || s.isInherited(seen, name, test) })
 		if len(missing) > 0 && !seen[name+"::*"] {
@@ -227,7 +227,7 @@ func (s *pythonSuite) isInherited(seen map[string]bool, definer, test string) bo
 	return false
 }
 
-func coverageOf(bench provider.Bench, records []record, spreads map[string]*spread) provider.Coverage {
+func coverageOf(bench provider.TestEnvironment, records []record, spreads map[string]*spread) provider.Coverage {
 	coverage := provider.Coverage{Tool: "coverage.py", Regions: map[string][]provider.Region{}}
 	traces, measured := map[string]trace{}, false
 	for _, r := range records {

@@ -19,7 +19,7 @@ import (
 // borrowDependencies starts a target folder with copies of what the user has built of
 // packages from a registry or from git. Those never change, and are not instrumented.
 // Cargo judges local packages by their files' times, so none of them is ever borrowed.
-func borrowDependencies(ctx context.Context, bench provider.Bench, dir, target string) error {
+func borrowDependencies(ctx context.Context, bench provider.TestEnvironment, dir, target string) error {
 	isVendored := func(name string) bool { return path.Base(name) == ".cargo-checksum.json" }
 	if len(bench.Snapshot.Files(isVendored)) > 0 {
 		return nil

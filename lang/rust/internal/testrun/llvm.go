@@ -19,7 +19,7 @@ type llvm struct{ cov, profdata, fault string }
 var llvmVersion = regexp.MustCompile(`LLVM version:? (\d+)`)
 
 // findLLVM looks for tools of rustc's own LLVM version, since others cannot read its profiles.
-func findLLVM(ctx context.Context, bench provider.Bench, dir string) llvm {
+func findLLVM(ctx context.Context, bench provider.TestEnvironment, dir string) llvm {
 	ask := func(args ...string) string {
 		if exit, err := bench.Exec(ctx, provider.Command{Args: args, Dir: dir}); err == nil && exit.Code == 0 {
 			return exit.Output
@@ -57,7 +57,7 @@ type export struct {
 	}
 }
 
-func (l llvm) measure(ctx context.Context, bench provider.Bench, dir, target string) (provider.Coverage, error) {
+func (l llvm) measure(ctx context.Context, bench provider.TestEnvironment, dir, target string) (provider.Coverage, error) {
 	profiles, _ := filepath.Glob(filepath.Join(bench.Scratch, "*.profraw")) // the pattern is ours
 	merged := filepath.Join(bench.Scratch, "merged.profdata")
 	var report export

@@ -70,7 +70,7 @@ func (s *cargoSuite) narrowing() (signals []string, unseen bool) {
 // wrapper instruments the workspace's own crates, and leaves the project's flags as they are.
 const wrapper = "#!/bin/sh\nexec \"$@\" -C instrument-coverage\n"
 
-func (s *cargoSuite) Run(ctx context.Context, bench provider.Bench) (*provider.TestRun, error) {
+func (s *cargoSuite) Run(ctx context.Context, bench provider.TestEnvironment) (*provider.TestRun, error) {
 	target := filepath.Join(bench.Scratch, "target")
 	env := []string{"CARGO_TARGET_DIR=" + target, "CARGO_BUILD_BUILD_DIR=" + target, "CARGO_NET_OFFLINE=true", "CARGO_TERM_COLOR=never", "CARGO_INCREMENTAL=0", "RUSTUP_AUTO_INSTALL=0"}
 	if err := borrowDependencies(ctx, bench, s.dir, target); err != nil {
@@ -88,7 +88,7 @@ func (s *cargoSuite) Run(ctx context.Context, bench provider.Bench) (*provider.T
 		env = append(env, "RUSTC_WORKSPACE_WRAPPER="+script, "LLVM_PROFILE_FILE="+filepath.Join(bench.Scratch, "%p-%m.profraw"))
 	}
 	run := new(provider.TestRun)
-	run.Narrowed, run.Unseen = s.narrowing()
+	run.Narrowed, run.ScopeUnknown = s.narrowing()
 	exit, err := bench.Exec(ctx, provider.Command{
 		Args: suite.Shell(cmp.Or(s.command, "cargo test --workspace --no-fail-fast")), Dir: s.dir, Env: env, Line: resultReader(run),
 	})

@@ -71,7 +71,7 @@ type istanbulFile struct {
 	B    map[string][]int64
 }
 
-func readIstanbul(bench provider.Bench) (regions, string) {
+func readIstanbul(bench provider.TestEnvironment) (regions, string) {
 	reports := suite.Records[map[string]istanbulFile](bench.Scratch, "coverage", "coverage-final.json")
 	if reports == nil {
 		return nil, "the runner wrote no coverage report"
@@ -120,7 +120,7 @@ type v8Range struct {
 	Count                  int64
 }
 
-func readV8(bench provider.Bench) (regions, string) {
+func readV8(bench provider.TestEnvironment) (regions, string) {
 	reports := suite.Records[v8Report](bench.Scratch, "coverage", "*.json")
 	if reports == nil {
 		return nil, "no Node.js process wrote coverage"
@@ -171,7 +171,7 @@ func countUnits(ranges []v8Range) (counts []int64) {
 }
 
 // countBytes carries the counts of a script over to the files that it is made from.
-func countBytes(bench provider.Bench, name string, units []int64, mapping *sourceMap, lineLengths []int) map[*provider.File][]int64 {
+func countBytes(bench provider.TestEnvironment, name string, units []int64, mapping *sourceMap, lineLengths []int) map[*provider.File][]int64 {
 	if mapping == nil {
 		mapping, lineLengths = sourceMapBeside(name)
 	}

@@ -15,7 +15,7 @@ type sourceMap struct {
 }
 
 // carry gives each mapped place in a source one more than the count of the code made from it.
-func (m *sourceMap) carry(bench provider.Bench, script string, units []int64, lineLengths []int) map[*provider.File][]int64 {
+func (m *sourceMap) carry(bench provider.TestEnvironment, script string, units []int64, lineLengths []int) map[*provider.File][]int64 {
 	files, counts := m.files(bench, script), map[*provider.File][]int64{}
 	var source, line, column, lineStart int
 	for i, segments := range strings.Split(m.Mappings, ";") {
@@ -48,7 +48,7 @@ func (m *sourceMap) carry(bench provider.Bench, script string, units []int64, li
 
 // files returns the repository's file for each source, or nil where the code was not
 // made from that file as it is now: a build that is out of date proves nothing.
-func (m *sourceMap) files(bench provider.Bench, script string) []*provider.File {
+func (m *sourceMap) files(bench provider.TestEnvironment, script string) []*provider.File {
 	files := make([]*provider.File, len(m.Sources))
 	for i, source := range m.Sources {
 		name := pathOf(source)

@@ -121,7 +121,7 @@ func (s *nodeSuite) Describe() provider.SuiteInfo {
 	}
 }
 
-func (s *nodeSuite) Run(ctx context.Context, bench provider.Bench) (*provider.TestRun, error) {
+func (s *nodeSuite) Run(ctx context.Context, bench provider.TestEnvironment) (*provider.TestRun, error) {
 	if err := errors.Join(os.WriteFile(filepath.Join(bench.Scratch, "reporter.mjs"), reporter, 0o600), dropIgnoreHints(bench)); err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ func (s *nodeSuite) Run(ctx context.Context, bench provider.Bench) (*provider.Te
 }
 
 // dropIgnoreHints keeps a comment from hiding code from the meter.
-func dropIgnoreHints(bench provider.Bench) (err error) {
+func dropIgnoreHints(bench provider.TestEnvironment) (err error) {
 	for name := range bench.Measure {
 		if text := suite.Text(bench.Snapshot, name); ignoreHint.MatchString(text) {
 			err = errors.Join(err, os.WriteFile(filepath.Join(bench.Root, name), []byte(ignoreHint.ReplaceAllStringFunc(text, strings.ToUpper)), 0o644))
@@ -161,7 +161,7 @@ func dropIgnoreHints(bench provider.Bench) (err error) {
 }
 
 // instrument makes the runner write its results and its coverage to the scratch folder.
-func (s *nodeSuite) instrument(bench provider.Bench, command *provider.Command, coverage *provider.Coverage) {
+func (s *nodeSuite) instrument(bench provider.TestEnvironment, command *provider.Command, coverage *provider.Coverage) {
 	results, reports := filepath.Join(bench.Scratch, "results.json"), filepath.Join(bench.Scratch, "coverage")
 	var flags []string
 	switch coverage.Tool = "v8"; s.runner {
@@ -190,7 +190,7 @@ func (s *nodeSuite) instrument(bench provider.Bench, command *provider.Command, 
 	command.Args = suite.Shell(s.command, flags...)
 }
 
-func (s *nodeSuite) isInstalled(bench provider.Bench, name string) bool {
+func (s *nodeSuite) isInstalled(bench provider.TestEnvironment, name string) bool {
 	return bench.Snapshot.IsDir(path.Join(s.dir, "node_modules", name)) || bench.Snapshot.IsDir("node_modules/"+name)
 }
 
@@ -212,7 +212,7 @@ type result struct {
 // stem names a test file whether it ran as source or compiled.
 func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
 
-func (s *nodeSuite) readResults(bench provider.Bench, run *provider.TestRun) {
+func (s *nodeSuite) readResults(bench provider.TestEnvironment, run *provider.TestRun) {
 	var ran []string
 	note := func(file, test string, failed bool) {
 		file = strings.TrimPrefix(filepath.ToSlash(pathOf(file)), bench.Root+"/")
@@ -238,12 +238,12 @@ func (s *nodeSuite) readResults(bench provider.Bench, run *provider.TestRun) {
 			}
 		}
 	}
-	if run.Unseen = ran == nil || suite.Words(s.command[strings.LastIndex(s.command, "&")+1:]) == nil; ran != nil {
+	if run.ScopeUnknown = ran == nil || suite.Words(s.command[strings.LastIndex(s.command, "&")+1:]) == nil; ran != nil {
 		run.Narrowed = s.narrowing(bench, slices.Compact(slices.Sorted(slices.Values(ran))))
 	}
 }
 
-func (s *nodeSuite) narrowing(bench provider.Bench, ran []string) (signals []string) {
+func (s *nodeSuite) narrowing(bench provider.TestEnvironment, ran []string) (signals []string) {
 	if m := filterFlag.FindStringSubmatch(s.command + " " + bench.Getenv("NODE_OPTIONS")); m != nil {
 		signals = append(signals, m[1])
 	}
