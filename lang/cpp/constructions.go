@@ -23,6 +23,8 @@ var forwarded = &typ{}
 
 var (
 	makers        = pp.Set("make_unique make_shared make_optional")
+	extremes      = pp.Set("std::min std::max std::minmax")
+	inPlaceTags   = pp.Set("in_place in_place_type in_place_index piecewise_construct")
 	smartPointers = pp.Set("unique_ptr shared_ptr weak_ptr enable_shared_from_this")
 )
 
@@ -61,6 +63,8 @@ func (c *signatureChange) adaptConstructions() {
 		for n := range u.root.Walk(nil) {
 			if n.IsError() && spells(n.Text(), "") || n.Is("comment") && spells(n.Text(), " ") {
 				c.list(locate(n), provider.UnparsedCall, "this may run the constructor")
+			} else if !isExplicit && c.mayConvertAt(n, owner) {
+				c.list(locate(n), provider.Unproven, "this may be converted by the constructor")
 			} else if n.IsNamed() && !n.IsLeaf() {
 				q := c.fork()
 				c.adaptConstruction(q, q.constructionAt(n), classes)
@@ -82,6 +86,47 @@ func (c *signatureChange) heirBy(using syntax.Node, owner *decl, isExplicit bool
 		return nil
 	}
 	return heir
+}
+
+// mayConvertAt reports whether the constructor may take a value that no construction spells:
+// braces whose type is not known, or a value that initialises an element or is assigned.
+func (c *signatureChange) mayConvertAt(n syntax.Node, owner *decl) bool {
+	isBraces := n.Is("initializer_list")
+	isValue := n.IsNamed() && !n.Is("comment", "initializer_pair") && (n.Parent().Is("initializer_list") || n.FieldName() == "default_value" ||
+		n.FieldName() == "value" && n.Parent().Is("initializer_pair") || n.FieldName() == "right" && n.Parent().Is("assignment_expression"))
+	if !isBraces && !isValue {
+		return false
+	}
+	q, arguments := c.fork(), []syntax.Node{n}
+	if isBraces {
+		arguments = children(n)
+	}
+	if len(arguments) == 0 || !takesAll(c.decls, arguments) || arguments[0].Is("initializer_pair") {
+		return false
+	}
+	if wanted := q.expected(n); isBraces && (wanted.form != unknown || q.goesOutside(n)) || !isBraces && !q.sharesConstructors(wanted, owner, unitOf(n)) {
+		return false
+	}
+	if t := q.typeOf(arguments[0]); len(arguments) == 1 && t.form == class && q.baseOf(t, owner, unitOf(n)) != nil {
+		return false
+	}
+	return q.best(q.overloadsOf(c.decls), arguments, unknownType, q.selfType(owner), n) != nil
+}
+
+// goesOutside reports whether braces make a list that a loop runs over, or go to a library's type that holds none of the repository's.
+func (q query) goesOutside(braces syntax.Node) bool {
+	list := braces.Parent()
+	if !list.Is("argument_list") {
+		return list.Is("for_range_loop")
+	}
+	switch callee := list.Parent().Field("function"); {
+	case !callee.Exists():
+		return q.expected(list).isAlien()
+	case callee.Is("field_expression"):
+		return q.receiver(callee).isAlien()
+	default:
+		return extremes[strings.ReplaceAll(callee.Text(), " ", "")]
+	}
 }
 
 // sharesConstructors reports whether a type is a class, or has all its constructors from it.
@@ -163,10 +208,16 @@ func (q query) constructionAt(n syntax.Node) construction {
 	switch n.Kind() {
 	case "call_expression":
 		return construction{q.madeByCall(n), n, n.Field("arguments")}
+	case "argument_list":
+		if inPlaceTags[lastName(n.Child(0)).Text()] {
+			return construction{forwarded, n, n}
+		}
 	case "new_expression":
 		return construction{q.typeNamed(n.Field("type")), n, n.Field("arguments")}
 	case "initializer_list":
-		if !n.Parent().Is("new_expression") {
+		if inPlaceTags[lastName(n.Child(0)).Text()] {
+			return construction{forwarded, n, n}
+		} else if !n.Parent().Is("new_expression") {
 			return construction{q.expected(n), n, n}
 		}
 	case "field_initializer":
@@ -179,7 +230,8 @@ func (q query) constructionAt(n syntax.Node) construction {
 		name, _ := declaredBy(n)
 		d := declAt(name)
 		switch value := n.Field("value"); {
-		case d == nil || d.declarator != n || value.Is("initializer_list") || q.typeOfDecl(d).category != rvalue:
+		case d == nil || d.declarator != n || value.Is("initializer_list"):
+		case q.typeOfDecl(d).category != rvalue && !d.node.Field("type").Is("decltype"):
 		case value.Is("argument_list"):
 			return construction{q.typeOfDecl(d), n, value}
 		default:

@@ -3,6 +3,7 @@ package cpp
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 )
@@ -46,7 +47,16 @@ func (q query) expected(n syntax.Node) *typ {
 	case "field_declaration":
 		name, _ := declaredBy(n.Previous())
 		return q.typeOfDeclared(name)
-	case "compound_literal_expression", "cast_expression", "new_expression":
+	case "new_expression":
+		if parent.Field("declarator").Exists() {
+			t := q.typeNamed(parent.Field("type"))
+			for size := parent.Field("declarator"); size.Exists(); size = size.ChildOfKind("new_declarator") {
+				t = pointerTo(t)
+			}
+			return t
+		}
+		return q.typeNamed(parent.Field("type"))
+	case "compound_literal_expression", "cast_expression":
 		return q.typeNamed(parent.Field("type"))
 	case "assignment_expression":
 		return q.typeOf(parent.Field("left"))
@@ -59,6 +69,9 @@ func (q query) expected(n syntax.Node) *typ {
 	case "return_statement":
 		return q.expectedResult(parent)
 	case "argument_list":
+		if parent.Parent().Is("init_declarator", "new_expression", "field_initializer") {
+			return q.expectedByConstructor(q.expected(parent), n)
+		}
 		return q.expectedArgument(parent.Parent(), n.Position())
 	}
 	return unknownType
@@ -96,7 +109,7 @@ func (q query) expectedElement(list, element syntax.Node) *typ {
 		}
 		return q.elementOf(whole, element)
 	case q.constructorsOf(whole, unitOf(list)) != nil && whole.decl.isOurs():
-		return unknownType
+		return q.expectedByConstructor(whole, element)
 	}
 	// Only a list with every brace in place tells by position which field is meant.
 	fields, position := q.fieldsOf(whole, unitOf(list)), element.Position()
@@ -113,6 +126,23 @@ func (q query) expectedElement(list, element syntax.Node) *typ {
 		return q.substitute(q.typeOfDecl(fields[position]), whole)
 	}
 	return unknownType
+}
+
+// expectedByConstructor returns the type that all the constructors that may take an argument ask of it.
+func (q query) expectedByConstructor(made *typ, argument syntax.Node) *typ {
+	if made.form != class || !made.decl.isOurs() || q.inheritsConstructors(made, unitOf(argument)) {
+		return unknownType
+	}
+	var types []*typ
+	for _, d := range q.constructorsOf(made, unitOf(argument)) {
+		parameters := parametersOf(d.function)
+		if isVariadic(d.function) || strings.Contains(d.function.Text(), "initializer_list") {
+			return unknownType
+		} else if argument.Position() < len(parameters) && takesAll([]*decl{d}, children(argument.Parent())) {
+			types = append(types, q.substitute(q.parameterType(parameters[argument.Position()]), made))
+		}
+	}
+	return q.agreed(types)
 }
 
 func (q query) expectedArgument(call syntax.Node, position int) *typ {

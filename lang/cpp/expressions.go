@@ -89,7 +89,10 @@ func literalType(n syntax.Node) *typ {
 	case "string_literal", "concatenated_string":
 		return pointerTo(characterType(n).qualified(true))
 	case "user_defined_literal":
-		if !strings.HasPrefix(n.LastChild().Text(), "_") {
+		name := map[string]string{"s": "string", "sv": "string_view"}[n.LastChild().Text()]
+		if name != "" && n.Child(0).Is("string_literal") && characterType(n.Child(0)).name == "char" {
+			return &typ{form: class, decl: filter(standard().byName[name], func(d *decl) bool { return d.has(tag) && d.has(defines) })[0]}
+		} else if !strings.HasPrefix(n.LastChild().Text(), "_") {
 			return foreignType
 		}
 	}
