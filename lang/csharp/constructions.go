@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -119,7 +120,7 @@ func (q query) mayConstruct(typ *binder.Decl) []syntax.Node {
 		words = append(words, use.Name)
 	}
 	paths, _ := q.Search(q.Context(), "new", isSource) // it fails only if the question was cancelled
-	paths = keep(paths, func(name string) bool {
+	paths = xslices.Filter(paths, func(name string) bool {
 		file, err := q.Read(name)
 		return err == nil && bareNew.Match(file.Bytes())
 	})

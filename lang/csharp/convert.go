@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -175,7 +176,7 @@ func (q query) varies(from, to *binder.Type) overload.Fit {
 
 // commonType returns the one of the types that all others convert to.
 func (q query) commonType(types []*binder.Type) *binder.Type {
-	known := keep(types, func(t *binder.Type) bool { return t.Form != binder.Never })
+	known := xslices.Filter(types, func(t *binder.Type) bool { return t.Form != binder.Never })
 	if i := slices.IndexFunc(known, func(t *binder.Type) bool { return t.Form == binder.Unknown }); i >= 0 {
 		return known[i]
 	}
@@ -221,7 +222,7 @@ func (in *inference) match(pattern, actual *binder.Type) {
 	case standardName(pattern) == "Nullable`1", strings.HasSuffix(standardName(pattern), "Span`1") && actual.Form == arrayForm:
 		in.match(pattern.Arg(0), underlyingElement(actual))
 	case pattern.Form == binder.Instance:
-		views := keep(in.lineage(actual), func(t *binder.Type) bool { return t.Decl == pattern.Decl && t.Form == binder.Instance })
+		views := xslices.Filter(in.lineage(actual), func(t *binder.Type) bool { return t.Decl == pattern.Decl && t.Form == binder.Instance })
 		if len(views) == 1 {
 			in.match(pattern, views[0])
 		} else {

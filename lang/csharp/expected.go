@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 )
 
 // expected returns the type that an expression's place asks for.
@@ -190,10 +191,10 @@ func (q query) matched(pattern syntax.Node) *binder.Type {
 // deconstructors returns the Deconstruct methods and the primary constructors that give a number of parts.
 func (q query) deconstructors(typ *binder.Type, count int) []candidate {
 	found, _ := q.findMembers(typ, name{text: "Deconstruct"})
-	found = keep(found, func(c candidate) bool { return takes(c, count) })
+	found = xslices.Filter(found, func(c candidate) bool { return takes(c, count) })
 	for _, owner := range q.searchOrder(typ) {
 		if len(found) == 0 {
-			found = keep(q.constructorsOf(owner), func(c candidate) bool { return c.node.Is("record_declaration") && takes(c, count) })
+			found = xslices.Filter(q.constructorsOf(owner), func(c candidate) bool { return c.node.Is("record_declaration") && takes(c, count) })
 		}
 	}
 	return found

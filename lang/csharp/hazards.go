@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -215,7 +216,7 @@ func (q query) foreignHazards(members []*binder.Decl) []provider.Hazard {
 	hazards := q.EmbeddedHazards(d.Name, strings.Fields(codeFormats)...)
 	if d.Kind == provider.Parameter {
 		// Only a named argument can mean it.
-		return keep(hazards, func(h provider.Hazard) bool {
+		return xslices.Filter(hazards, func(h provider.Hazard) bool {
 			file, err := q.Read(h.Path)
 			return err != nil || strings.HasPrefix(string(file.Bytes()[h.End:min(h.End+1, len(file.Bytes()))]), ":")
 		})
@@ -223,7 +224,7 @@ func (q query) foreignHazards(members []*binder.Decl) []provider.Hazard {
 	if short, isAttribute := strings.CutSuffix(d.Name, attributeSuffix); isAttribute && short != "" {
 		hazards = append(hazards, q.EmbeddedHazards(short, strings.Fields(codeFormats)...)...)
 	}
-	return append(hazards, keep(q.EmbeddedHazards(d.Name, strings.Fields(settingFormats)...), func(h provider.Hazard) bool { return q.mayNameInSettings(h, d) })...)
+	return append(hazards, xslices.Filter(q.EmbeddedHazards(d.Name, strings.Fields(settingFormats)...), func(h provider.Hazard) bool { return q.mayNameInSettings(h, d) })...)
 }
 
 var fileNameEnd = regexp.MustCompile(`^[\w.]*\.(cs|csproj|dll|resx|xml|snk)\b|^[\w.]*[\\/]`)

@@ -7,11 +7,12 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
 func directivesIn(root syntax.Node) []syntax.Node {
-	return keep(slices.Collect(root.Walk(func(n syntax.Node) bool { return !isTypeDeclaration(n) })), func(n syntax.Node) bool { return n.Is("using_directive") })
+	return xslices.Filter(slices.Collect(root.Walk(func(n syntax.Node) bool { return !isTypeDeclaration(n) })), func(n syntax.Node) bool { return n.Is("using_directive") })
 }
 
 // Imports implements [provider.Importer]. A using loads no file, so only one that names a type has a target.
@@ -166,7 +167,7 @@ func (q query) mayDeclare(namespace, word string, at syntax.Node) bool {
 // UnusedImports implements [provider.Importer].
 func (a *analysis) UnusedImports(ctx context.Context, path string) (unused []provider.UnusedImport, err error) {
 	root, err := a.RootOf(ctx, path)
-	directives := keep(directivesIn(root), func(n syntax.Node) bool { return !n.HasToken("global") && !n.HasError() })
+	directives := xslices.Filter(directivesIn(root), func(n syntax.Node) bool { return !n.HasToken("global") && !n.HasError() })
 	if directives == nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -151,22 +152,13 @@ func (q query) extensionsNamed(name string) []*binder.Decl {
 	return q.extensions.Get(q.Task, name, nil, func() (decls []*binder.Decl) {
 		for _, root := range q.SyntaxOfAll(q.skimming(name, func(s *skim) bool { return s.extends })) {
 			for _, class := range tableOf(root).types {
-				decls = append(decls, keep(declaredIn(class.Node, name, memberSpace), func(d *binder.Decl) bool {
+				decls = append(decls, xslices.Filter(declaredIn(class.Node, name, memberSpace), func(d *binder.Decl) bool {
 					return isExtension(d) || extensionBlockOf(d).Exists()
 				})...)
 			}
 		}
 		return decls
 	})
-}
-
-func keep[T any](items []T, test func(T) bool) (kept []T) {
-	for _, item := range items {
-		if test(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
 }
 
 func (q query) mayDeclareNamespace(namespace string) []string {
@@ -182,7 +174,7 @@ func (q query) mayDeclareNamespace(namespace string) []string {
 func namespaceDecls(root syntax.Node, namespace string) (decls []*binder.Decl) {
 	for n := range root.Walk(func(n syntax.Node) bool { return !isTypeDeclaration(n) }) {
 		if isNamespace(n) {
-			decls = append(decls, keep(declaredIn(n, "", namespaceSpace), func(d *binder.Decl) bool { return fullName(d) == namespace })...)
+			decls = append(decls, xslices.Filter(declaredIn(n, "", namespaceSpace), func(d *binder.Decl) bool { return fullName(d) == namespace })...)
 		}
 	}
 	return decls
@@ -228,7 +220,7 @@ func (q query) partsOf(d *binder.Decl) []*binder.Decl {
 	}
 	return q.parts.Get(q.Task, d, []*binder.Decl{d}, func() []*binder.Decl {
 		name, home := fullName(d), q.projectOf(d.Node.Path())
-		parts := keep(q.typesIn(namespaceOf(d.Node), d.Name), func(other *binder.Decl) bool {
+		parts := xslices.Filter(q.typesIn(namespaceOf(d.Node), d.Name), func(other *binder.Decl) bool {
 			if has(d, "file") || has(other, "file") {
 				return other.Node.File() == d.Node.File() && fullName(other) == name
 			}

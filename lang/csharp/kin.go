@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -21,7 +22,7 @@ func (q query) tiedTo(d *binder.Decl) (tied []*binder.Decl, outside string) {
 	case d.Space == typeParameterSpace:
 		return q.typeParameterTwins(d), ""
 	case d.Space == localSpace:
-		rivals := keep(declaredIn(d.Scope, d.Name, localSpace), func(other *binder.Decl) bool {
+		rivals := xslices.Filter(declaredIn(d.Scope, d.Name, localSpace), func(other *binder.Decl) bool {
 			return !d.Scope.Is("query_expression") || other == d || visibleRangeVariables([]*binder.Decl{other}, d.Ident) != nil
 		})
 		return binder.Merge(rivals, q.parameterTwins(rivals, d.Name)), ""
@@ -52,7 +53,7 @@ func (q query) clashes(d *binder.Decl) []*binder.Decl {
 	if owner == nil {
 		return nil
 	}
-	return keep(q.membersOf(owner, d.Name, d.Space), func(other *binder.Decl) bool {
+	return xslices.Filter(q.membersOf(owner, d.Name, d.Space), func(other *binder.Decl) bool {
 		switch {
 		case other == d:
 			return true
@@ -83,7 +84,7 @@ func (q query) overridden(d *binder.Decl) (above []candidate, outside string) {
 		if base.Form != binder.Instance && !isPositional(d) {
 			return nil, "a member of a base type from outside the repository"
 		}
-		if above = keep(q.matching(own, base), func(c candidate) bool { return accessOf(c.decl) != private }); above != nil {
+		if above = xslices.Filter(q.matching(own, base), func(c candidate) bool { return accessOf(c.decl) != private }); above != nil {
 			return above, ""
 		}
 	}
@@ -119,7 +120,7 @@ func (q query) matching(member candidate, typ *binder.Type) (found []candidate) 
 func (q query) listedInterfaces(typ *binder.Decl) (interfaces []*binder.Type) {
 	for _, base := range q.basesOf(typ) {
 		if isInterface(base) || base.Form == binder.Unknown {
-			interfaces = append(interfaces, keep(q.lineage(base), func(t *binder.Type) bool { return standardName(t) != "Object" })...)
+			interfaces = append(interfaces, xslices.Filter(q.lineage(base), func(t *binder.Type) bool { return standardName(t) != "Object" })...)
 		}
 	}
 	return interfaces
@@ -137,7 +138,7 @@ func (q query) implemented(d *binder.Decl) (found []candidate) {
 		return nil
 	}
 	for _, contract := range q.listedInterfaces(owner) {
-		found = append(found, keep(q.matching(q.asCandidate(d), contract), func(c candidate) bool {
+		found = append(found, xslices.Filter(q.matching(q.asCandidate(d), contract), func(c candidate) bool {
 			return isStatic(c.decl) == isStatic(d) && !q.implementsExplicitly(owner, c)
 		})...)
 	}
@@ -201,7 +202,7 @@ func (q query) addImplementation(kin *binder.Kin, d, class *binder.Decl, require
 		if q.implementsExplicitly(base.Decl, required) || base.Decl != class && q.membersOf(base.Decl, d.Name, explicitSpace) != nil && q.viewAs(base, required.owner.Decl) != nil {
 			return
 		}
-		if found := keep(q.matching(required, base), func(c candidate) bool { return mayImplement(c.decl) }); found != nil {
+		if found := xslices.Filter(q.matching(required, base), func(c candidate) bool { return mayImplement(c.decl) }); found != nil {
 			if required.decl == d || found[0].decl == d {
 				kin.Others = append(kin.Others, required.decl, found[0].decl)
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -87,7 +88,7 @@ func (q query) instanceMember(typ *binder.Type, named name) meaning {
 		return m
 	}
 	if isNameof := named.at.Parent().Is("argument") && isNameofCall(named.at.Parent().Parent().Parent()); !isNameof {
-		m.group = slices.Concat(keep(m.group, func(c candidate) bool { return !isStatic(c.decl) || named.at.Field("expression").Is("identifier") }), q.extensionsFor(typ, named))
+		m.group = slices.Concat(xslices.Filter(m.group, func(c candidate) bool { return !isStatic(c.decl) || named.at.Field("expression").Is("identifier") }), q.extensionsFor(typ, named))
 	}
 	if !m.isFound() {
 		m = q.missing(typ, named)
@@ -142,7 +143,7 @@ func (q query) memberMeaning(typ *binder.Type, named name, isStaticAccess bool) 
 	first := found[0]
 	if first.decl.Kind == provider.Method {
 		m.group = found
-		if statics := keep(found, func(c candidate) bool { return isStatic(c.decl) }); isStaticAccess && named.isCalled && statics != nil {
+		if statics := xslices.Filter(found, func(c candidate) bool { return isStatic(c.decl) }); isStaticAccess && named.isCalled && statics != nil {
 			m.group = statics
 		}
 		return m
@@ -166,7 +167,7 @@ func (q query) searchOrder(typ *binder.Type) []*binder.Type {
 	if isInterface(typ) || typ.Form == binder.Parameter {
 		return q.lineage(typ)
 	}
-	return keep(q.lineage(typ), func(t *binder.Type) bool { return !isInterface(t) })
+	return xslices.Filter(q.lineage(typ), func(t *binder.Type) bool { return !isInterface(t) })
 }
 
 // findMembers returns the members that no other hides, and the first type on the way that could not be read.
@@ -292,7 +293,7 @@ func (q query) extensionsFor(receiver *binder.Type, named name) (found []candida
 
 func (q query) extensionsIn(namespace string, named name) []*binder.Decl {
 	home := q.projectOf(named.at.Path())
-	decls := keep(q.extensionsNamed(named.text), func(d *binder.Decl) bool {
+	decls := xslices.Filter(q.extensionsNamed(named.text), func(d *binder.Decl) bool {
 		return namespaceOf(d.Node) == namespace && q.distance(home, q.projectOf(d.Node.Path())) != invisible &&
 			(!modifiedBy(d.Scope, "file") || d.Node.File() == named.at.File())
 	})
@@ -336,7 +337,7 @@ var unnamedLists syntax.Note[[]syntax.Node]
 
 func unnamedIn(typ syntax.Node) []syntax.Node {
 	return unnamedLists.Of(typ, func() []syntax.Node {
-		return keep(slices.Collect(contents(typ.Field("body"))), func(n syntax.Node) bool {
+		return xslices.Filter(slices.Collect(contents(typ.Field("body"))), func(n syntax.Node) bool {
 			return n.Is("indexer_declaration", "operator_declaration", "conversion_operator_declaration") && !n.ChildOfKind("explicit_interface_specifier").Exists()
 		})
 	})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -152,7 +153,7 @@ func (q query) neededUsings(holder syntax.Node, moved []*binder.Decl) []syntax.N
 		}
 		all = append(all, found)
 	}
-	return keep(directivesOf(holder), func(n syntax.Node) bool {
+	return xslices.Filter(directivesOf(holder), func(n syntax.Node) bool {
 		u := q.fork().usingAt(n)
 		return !n.HasToken("global") && slices.ContainsFunc(all, func(found needs) bool { return found.doubt != "" || u.isThirdParty() || q.fork().serves(u, found) })
 	})
@@ -225,7 +226,7 @@ func (q query) addUsings(patch *provider.Patch, moved []*binder.Decl, holder syn
 		patch.Hazards = append(patch.Hazards, provider.Hazard{Location: n.Location(), Doubt: provider.UnresolvedImport, Reason: reason})
 	}
 	for _, l := range slices.Backward(q.levelsOf(holderAround(moved[0].Node))) {
-		added = append(added, keep(q.neededUsingsOf(l, moved), func(n syntax.Node) bool {
+		added = append(added, xslices.Filter(q.neededUsingsOf(l, moved), func(n syntax.Node) bool {
 			return !slices.ContainsFunc(present, func(u *using) bool { return u.node.Text() == n.Text() && isAlwaysWith(u.node, n) })
 		})...)
 	}
@@ -246,7 +247,7 @@ func (q query) addUsings(patch *provider.Patch, moved []*binder.Decl, holder syn
 	}
 	root, text := holder.Root(), usingLines(added, "")
 	source := sourceOf(root)
-	if existing := keep(directivesOf(root), func(n syntax.Node) bool { return conditionsAt(n) == nil }); existing != nil {
+	if existing := xslices.Filter(directivesOf(root), func(n syntax.Node) bool { return conditionsAt(n) == nil }); existing != nil {
 		patch.Splices = append(patch.Splices, source.Insert(source.NextLine(existing[len(existing)-1].End()), text))
 	} else if text != "" {
 		patch.Splices = append(patch.Splices, source.Insert(startOfCode(root), text+"\n"))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -163,7 +164,7 @@ func (q query) receiverOf(n syntax.Node, member name) meaning {
 		return m
 	}
 	found, gap := q.findMembers(m.value, member)
-	switch statics := len(keep(found, func(c candidate) bool { return isStatic(c.decl) })); {
+	switch statics := len(xslices.Filter(found, func(c candidate) bool { return isStatic(c.decl) })); {
 	case found == nil && isEnum(m.value) && !member.isCalled, found != nil && statics == len(found), isOutOfReach(m.decls[0], n):
 		return asType
 	case statics == 0 && (found != nil || gap == nil && !slices.ContainsFunc(q.extensionsNamed(member.text), isStaticInBlock)):
@@ -337,7 +338,7 @@ func isInInitializer(n syntax.Node) bool {
 
 // visibleRangeVariables drops those that come later, or before an "into" that precedes the use.
 func visibleRangeVariables(variables []*binder.Decl, use syntax.Node) []*binder.Decl {
-	return keep(variables, func(d *binder.Decl) bool {
+	return xslices.Filter(variables, func(d *binder.Decl) bool {
 		if join := d.Ident.Parent(); join.ChildOfKind("join_into_clause").Exists() && !join.Contains(use) {
 			return false
 		}

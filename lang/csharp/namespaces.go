@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -81,7 +82,7 @@ func (q query) unresolved(named name, usings []*using, isTarget bool) meaning {
 	if named.text == "dynamic" || named.text == "var" || named.text == "_" {
 		return meaning{foreign: "a keyword", typ: binder.UnknownType("it is dynamic"), value: binder.UnknownType("it is a discard")}
 	}
-	namesakes := keep(q.typesNamed(named.text), func(d *binder.Decl) bool { return d.Space == topSpace && arityOf(d) == named.arity })
+	namesakes := xslices.Filter(q.typesNamed(named.text), func(d *binder.Decl) bool { return d.Space == topSpace && arityOf(d) == named.arity })
 	isImported := slices.ContainsFunc(namesakes, func(d *binder.Decl) bool {
 		namespace := namespaceOf(d.Node)
 		return slices.ContainsFunc(q.levelsOf(named.at), func(l level) bool { return l.namespace == namespace }) ||
@@ -108,7 +109,7 @@ func (q query) inNamespace(namespace string, named name) meaning {
 	qualified, key := qualify(namespace, named.text), qualify(namespace, typeKey(named.text, named.arity))
 	var m meaning
 	if !isStandard(named.at) {
-		decls, distance := q.nearest(keep(q.typesIn(namespace, named.text), func(d *binder.Decl) bool { return d.Space == topSpace && fullName(d) == key }), named.at.Path())
+		decls, distance := q.nearest(xslices.Filter(q.typesIn(namespace, named.text), func(d *binder.Decl) bool { return d.Space == topSpace && fullName(d) == key }), named.at.Path())
 		if decls != nil && (distance != perhapsVisible || !standard().exists[key]) {
 			m = q.typeMeaning(decls, nil)
 		}
@@ -177,7 +178,7 @@ func (q query) imported(usings []*using, named name) (found meaning) {
 
 // aliasTwins returns the aliases of one name in one place: a clash, or branches of an #if.
 func (q query) aliasTwins(d *binder.Decl) (twins []*binder.Decl) {
-	return keep(declaredIn(d.Scope, d.Name, topSpace), func(other *binder.Decl) bool {
+	return xslices.Filter(declaredIn(d.Scope, d.Name, topSpace), func(other *binder.Decl) bool {
 		return other.Kind == provider.Alias && holderAround(other.Node) == holderAround(d.Node)
 	})
 }
@@ -198,7 +199,7 @@ func joinImports(a, b meaning) meaning {
 	case !a.isFound():
 		return b
 	case a.group != nil && b.group != nil:
-		a.group = slices.Concat(a.group, keep(b.group, func(c candidate) bool {
+		a.group = slices.Concat(a.group, xslices.Filter(b.group, func(c candidate) bool {
 			return !slices.ContainsFunc(a.group, func(other candidate) bool { return other.decl == c.decl })
 		}))
 	case !slices.ContainsFunc(slices.Concat(a.decls, b.decls), isOurs) && a.typ != nil && b.typ != nil && !a.typ.Equal(b.typ):

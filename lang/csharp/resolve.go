@@ -8,6 +8,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -188,7 +189,7 @@ func (q query) convertible(n syntax.Node, group []candidate) []candidate {
 		return group
 	}
 	var exact []candidate
-	possible := keep(group, func(c candidate) bool {
+	possible := xslices.Filter(group, func(c candidate) bool {
 		if !takes(c, len(wanted.parameters)) || c.receiver != nil || ownTypeParameters(c.node) != nil {
 			return takes(c, len(wanted.parameters))
 		}
@@ -294,7 +295,7 @@ func (q query) resolveLabel(site binder.Site) binder.Use {
 
 // parameterTwins adds to parameters those of the same method in its other parts.
 func (q query) parameterTwins(decls []*binder.Decl, label string) (twins []*binder.Decl) {
-	for _, d := range keep(decls, func(d *binder.Decl) bool { return d.Kind == provider.Parameter || isPositional(d) }) {
+	for _, d := range xslices.Filter(decls, func(d *binder.Decl) bool { return d.Kind == provider.Parameter || isPositional(d) }) {
 		twins = binder.Merge(twins, []*binder.Decl{d})
 		if method := declOf(d.Scope); method != nil && method.Kind == provider.Method {
 			for _, other := range q.clashes(method) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -171,7 +172,7 @@ var typeOfSomething = regexp.MustCompile(`typeof\s*\(|GetType\s*\(\s*\)`)
 // mayReflectBy returns the files that get hold of a type, and call a method after a dot.
 func (q query) mayReflectBy(method string) []string {
 	paths, _ := q.Search(q.Context(), method, isSource) // it fails only if the question was cancelled
-	return keep(paths, func(name string) bool {
+	return xslices.Filter(paths, func(name string) bool {
 		file, err := q.Read(name)
 		return err == nil && slices.ContainsFunc(file.Find(method), func(hit provider.Span) bool {
 			return bytes.HasSuffix(bytes.TrimSpace(file.Bytes()[:hit.Start]), []byte("."))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -275,9 +276,9 @@ func crefOverloads(group []candidate, rest string) []candidate {
 		return wordPattern.ReplaceAllStringFunc(typ, keywordOr)
 	}
 	wanted := splitArguments(strings.NewReplacer("&lt;", "{", "&gt;", "}").Replace(list))
-	byCount := keep(group, func(c candidate) bool { return len(parametersOf(c.node)) == len(wanted) })
+	byCount := xslices.Filter(group, func(c candidate) bool { return len(parametersOf(c.node)) == len(wanted) })
 	for _, ignored := range []string{"\x00", "?"} {
-		if byType := keep(byCount, func(c candidate) bool {
+		if byType := xslices.Filter(byCount, func(c candidate) bool {
 			return slices.EqualFunc(parametersOf(c.node), wanted, func(p parameter, typ string) bool {
 				return strings.ReplaceAll(plain(p.typ.Text()), ignored, "") == strings.ReplaceAll(plain(typ), ignored, "")
 			})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 )
 
 // A using is one directive, or its like in a project file.
@@ -65,7 +66,7 @@ func directivesOf(holder syntax.Node) []syntax.Node {
 		if holder.Is("namespace_declaration") {
 			body = holder.Field("body")
 		}
-		return keep(slices.Collect(contents(body)), func(n syntax.Node) bool { return n.Is("using_directive") && holderAround(n) == holder })
+		return xslices.Filter(slices.Collect(contents(body)), func(n syntax.Node) bool { return n.Is("using_directive") && holderAround(n) == holder })
 	})
 }
 
@@ -97,7 +98,7 @@ func (q query) globalUsings(root syntax.Node) []*using {
 		for _, name := range q.skimming("global", func(s *skim) bool { return s.hasGlobalUsing }) {
 			// A file outside all projects may be linked into any.
 			if owner := q.projectOf(name); owner == home || owner == nil {
-				for _, directive := range keep(directivesOf(q.Syntax(name)), func(n syntax.Node) bool { return n.HasToken("global") }) {
+				for _, directive := range xslices.Filter(directivesOf(q.Syntax(name)), func(n syntax.Node) bool { return n.HasToken("global") }) {
 					usings = append(usings, q.usingAt(directive))
 				}
 			}

@@ -4,13 +4,14 @@ import (
 	"go/ast"
 	"slices"
 
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
 // checkTypeTests lists where the program asks whether a value has an interface that
 // loses a method, since more values would have it.
 func (p *patcher) checkTypeTests(method *name) {
-	for _, carrier := range keep(p.carriers(method), not((*name).isField)) {
+	for _, carrier := range xslices.Filter(p.carriers(method), not((*name).isField)) {
 		mentions := []*name{carrier}
 		for _, owner := range p.ownersOf(carrier) {
 			mentions = append(mentions, p.mentionsOfType(owner, func(n *name) bool { return n.kind == "" })...)

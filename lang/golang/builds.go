@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/platform"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 )
 
 // maxTwinBuilds bounds the builds that twins add for one file.
@@ -64,11 +65,11 @@ func (a *analysis) constrainedAround(h *header, deep bool) []*header {
 		dirs = append(dirs, a.importedBy(h.dir)...)
 	}
 	slices.Sort(dirs)
-	others := keep(a.folder(h.dir), func(other *header) bool { return h.sees(other) && (h.isTest || !other.isTest) })
+	others := xslices.Filter(a.folder(h.dir), func(other *header) bool { return h.sees(other) && (h.isTest || !other.isTest) })
 	for _, dir := range slices.Compact(dirs) {
 		others = append(others, a.importable(dir)...)
 	}
-	return keep(others, func(other *header) bool { return !h.build.Allows(other.rule) })
+	return xslices.Filter(others, func(other *header) bool { return !h.build.Allows(other.rule) })
 }
 
 // hasTwin reports whether a file declares something that may be of another type in

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/skeleton"
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -65,7 +66,7 @@ func (s *source) commented(node ast.Node) provider.Span {
 func (c *chunk) directives() string {
 	start := c.src.span(c.whole()).Start
 	above := c.src.text().Text(provider.Span{Start: c.src.commentsAbove(start, ""), End: start})
-	return strings.Join(keep(strings.Split(above, "\n"), func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "//go:") }), "\n")
+	return strings.Join(xslices.Filter(strings.Split(above, "\n"), func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "//go:") }), "\n")
 }
 
 // whole returns the chunk with its keyword, unless it is one of a group in brackets.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -65,7 +66,7 @@ func (f *family) join(ctx context.Context) {
 	}
 	for _, n := range f.members {
 		if n.Name == "main" && prescribed(n) != "" && !n.src.isScript {
-			for _, h := range keep(f.importable(n.src.dir), func(h *header) bool { return h != n.src.header }) {
+			for _, h := range xslices.Filter(f.importable(n.src.dir), func(h *header) bool { return h != n.src.header }) {
 				f.warn(provider.Location{Path: h.path}, provider.ImplicitProtocol, "this file is part of a program, which needs main")
 			}
 		}
@@ -168,7 +169,7 @@ func (a *analysis) mentionsOfType(declaration *name, test func(*name) bool) []*n
 	if declaration.local == nil {
 		candidates = a.namesakes(declaration)
 	}
-	return keep(candidates, func(n *name) bool {
+	return xslices.Filter(candidates, func(n *name) bool {
 		return n.Name == declaration.Name && test(n) && slices.Contains(a.ofMember(n).declarations, declaration)
 	})
 }

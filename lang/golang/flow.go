@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/skeleton"
 	"github.com/tenon-refactor/tenon/lang/internal/parallel"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -50,7 +51,7 @@ func (a *analysis) flowsIn(ctx context.Context, files []*header) (flows []flow, 
 	}
 	var chunks []*chunk
 	for _, src := range parallel.Map(files, a.parse) {
-		chunks = append(chunks, keep(src.chunks, func(c *chunk) bool { return c.keyword != token.IMPORT && c.keyword != token.CONST })...)
+		chunks = append(chunks, xslices.Filter(src.chunks, func(c *chunk) bool { return c.keyword != token.IMPORT && c.keyword != token.CONST })...)
 	}
 	return a.flowsOf(ctx, chunks), true
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/modules"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -101,7 +102,7 @@ func (f *family) checkAssemblyMacros(n *name) {
 	case n.kind != provider.Struct:
 		return
 	}
-	for _, base := range keep(f.snapshot.ReadDir(n.src.dir), func(base string) bool { return path.Ext(base) == ".s" }) {
+	for _, base := range xslices.Filter(f.snapshot.ReadDir(n.src.dir), func(base string) bool { return path.Ext(base) == ".s" }) {
 		if file, err := f.snapshot.Read(path.Join(n.src.dir, base)); err == nil && bytes.Contains(file.Bytes(), []byte("go_asm.h")) {
 			if at := bytes.Index(file.Bytes(), []byte(macro)); at >= 0 {
 				f.warn(provider.Location{Path: file.Path(), Span: provider.Span{Start: at, End: at + len(macro)}}, provider.EmbeddedSource, "%s uses a macro that is named after the symbol", base)

@@ -17,6 +17,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/golang/internal/modules"
 	"github.com/tenon-refactor/tenon/lang/golang/internal/platform"
 	"github.com/tenon-refactor/tenon/lang/internal/parallel"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -175,7 +176,7 @@ func (a *analysis) spelling(dir, word string) []*name {
 		if dir == "" {
 			headers = a.holding(word)
 		} else {
-			headers = keep(a.folder(dir), func(h *header) bool { return h.holds(word) })
+			headers = xslices.Filter(a.folder(dir), func(h *header) bool { return h.holds(word) })
 		}
 		return slices.Concat(parallel.Map(headers, func(h *header) []*name { return a.parse(h).named(word) })...)
 	})
@@ -187,14 +188,4 @@ func (a *analysis) namesakes(n *name) []*name {
 		return a.spelling("", n.Name)
 	}
 	return a.spelling(n.src.dir, n.Name)
-}
-
-// keep returns the items that pass a test, in a new slice.
-func keep[T any](items []T, test func(T) bool) (kept []T) {
-	for _, item := range items {
-		if test(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
 }

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"slices"
 
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -28,7 +29,7 @@ func (a *analysis) Imports(ctx context.Context, path string) (edges []provider.I
 	for _, spec := range a.importsOf(headerOf(file)) {
 		edge := provider.ImportEdge{Span: spec.literal, Broken: spec.Ungenerated}
 		if !spec.Frozen {
-			for _, target := range keep(a.importable(spec.Dir), a.owns) {
+			for _, target := range xslices.Filter(a.importable(spec.Dir), a.owns) {
 				edge.Targets = append(edge.Targets, target.path)
 			}
 			edge.Broken = edge.Broken || spec.Dir != "" && a.importable(spec.Dir) == nil
@@ -59,7 +60,7 @@ func (a *analysis) losesDotImport(src *source, spec imported) bool {
 		return false
 	}
 	plain := func(src *source) []*name {
-		return keep(src.matching(provider.Query{}), func(n *name) bool { return n.IsExported() && n.kind == "" && n.local == nil && n.form != selected })
+		return xslices.Filter(src.matching(provider.Query{}), func(n *name) bool { return n.IsExported() && n.kind == "" && n.local == nil && n.form != selected })
 	}
 	left := plain(src)
 	return len(left) < len(plain(headerOf(base).source())) &&
@@ -105,7 +106,7 @@ func (a *analysis) RemoveImports(ctx context.Context, path string, names []provi
 			p.remove(src, src.commented(group))
 			continue
 		}
-		for _, spec := range keep(group.Specs, goes) {
+		for _, spec := range xslices.Filter(group.Specs, goes) {
 			p.removeImport(src, group, spec)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/skeleton"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -40,9 +41,9 @@ func (a *analysis) onlyBuilds(n *name, depth int) bool {
 
 // variablesIn returns the declarations of the package variables that a chunk names.
 func (a *analysis) variablesIn(c *chunk) (variables []*chunk) {
-	for _, n := range keep(c.walked().names, func(n *name) bool { return n.kind == "" && n.local == nil }) {
+	for _, n := range xslices.Filter(c.walked().names, func(n *name) bool { return n.kind == "" && n.local == nil }) {
 		m, _ := a.bySyntax(n)
-		for _, declaration := range keep(m.declarations, func(d *name) bool { return d.isTop() && d.kind == provider.Variable }) {
+		for _, declaration := range xslices.Filter(m.declarations, func(d *name) bool { return d.isTop() && d.kind == provider.Variable }) {
 			variables = append(variables, declaration.chunk)
 		}
 	}
@@ -70,7 +71,7 @@ func (a *analysis) stepOf(c *chunk) (s step, ok bool) {
 }
 
 func (a *analysis) stepsBeside(src *source) (steps []step) {
-	for _, h := range keep(a.folder(src.dir), src.sees) {
+	for _, h := range xslices.Filter(a.folder(src.dir), src.sees) {
 		for _, c := range a.parse(h).chunks {
 			if s, ok := a.stepOf(c); ok {
 				steps = append(steps, s)

@@ -13,6 +13,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/golang/internal/modules"
 	"github.com/tenon-refactor/tenon/lang/golang/internal/platform"
 	"github.com/tenon-refactor/tenon/lang/internal/parallel"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 )
 
 // A unitKey names one package as one build compiles it.
@@ -128,11 +129,11 @@ func (a *analysis) filesOf(key unitKey) []*header {
 	if files := a.importable(key.Dir); pkg == "" && len(files) > 0 {
 		pkg = files[0].pkg
 	}
-	files := keep(a.folder(key.Dir), func(h *header) bool {
+	files := xslices.Filter(a.folder(key.Dir), func(h *header) bool {
 		return h.pkg == pkg && !h.isScript && (key.tests || !h.isTest) && key.build.Allows(h.rule)
 	})
 	// A script comes first, so that its declarations win over the package's.
-	return append(keep(a.folder(key.Dir), func(h *header) bool { return h.path == key.script }), files...)
+	return append(xslices.Filter(a.folder(key.Dir), func(h *header) bool { return h.path == key.script }), files...)
 }
 
 // dependencies returns the imports that are among the qualifiers.
@@ -153,7 +154,7 @@ func (a *analysis) dependencies(from unitKey, imports []imported, qualifiers map
 func (a *analysis) closure(keys []unitKey, skip func(unitKey) bool) (all []*unit) {
 	seen := map[unitKey]bool{}
 	for len(keys) > 0 {
-		level := parallel.Map(keep(keys, func(key unitKey) bool {
+		level := parallel.Map(xslices.Filter(keys, func(key unitKey) bool {
 			isNew := !seen[key] && !skip(key)
 			seen[key] = true
 			return isNew
@@ -254,7 +255,7 @@ func typeCheck(pkg *types.Package, files []unitFile, imports []*types.Package, i
 		}
 		tree := *file.syntax
 		tree.Name, tree.GoVersion = &ast.Ident{NamePos: tree.Name.NamePos, Name: pkg.Name()}, ""
-		tree.Decls = slices.Insert(keep(tree.Decls, isNotImport), 0, ast.Decl(group))
+		tree.Decls = slices.Insert(xslices.Filter(tree.Decls, isNotImport), 0, ast.Decl(group))
 		trees[i] = &tree
 	}
 	config := &types.Config{Importer: importer(imports), IgnoreFuncBodies: info == nil, DisableUnusedImportCheck: true, Error: func(err error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/golang/internal/modules"
 	"github.com/tenon-refactor/tenon/lang/golang/internal/platform"
 	"github.com/tenon-refactor/tenon/lang/golang/internal/skeleton"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -92,8 +93,8 @@ func (a *analysis) importable(dir string) []*header {
 	if dir == "" {
 		return nil
 	}
-	files := keep(a.folder(dir), func(h *header) bool { return !h.isTest && !h.isScript && h.pkg != "" })
-	if library := keep(files, func(h *header) bool { return h.pkg != "main" && h.pkg != "documentation" }); library != nil {
+	files := xslices.Filter(a.folder(dir), func(h *header) bool { return !h.isTest && !h.isScript && h.pkg != "" })
+	if library := xslices.Filter(files, func(h *header) bool { return h.pkg != "main" && h.pkg != "documentation" }); library != nil {
 		return library
 	}
 	return files
@@ -123,10 +124,10 @@ func (a *analysis) declaredIn(dir, word string) []*name {
 // declarations if they are twins behind build constraints, or if they clash.
 func (a *analysis) inPackage(h *header, word string) []*name {
 	all := a.declaredIn(h.dir, word)
-	if own := keep(all, func(n *name) bool { return n.src.header == h }); h.isScript && own != nil {
+	if own := xslices.Filter(all, func(n *name) bool { return n.src.header == h }); h.isScript && own != nil {
 		return own
 	}
-	return keep(all, func(n *name) bool { return h.sees(n.src.header) })
+	return xslices.Filter(all, func(n *name) bool { return h.sees(n.src.header) })
 }
 
 // inScope resolves a name by the scopes around it.
@@ -149,7 +150,7 @@ func (a *analysis) inScope(n *name) meaning {
 		case spec.alias == "." && n.IsExported():
 			m.merge(a.exportedBy(n.src.header, spec, n.Name))
 		case spec.alias == n.Name:
-			m.merge(meaning{declarations: keep(n.src.named(n.Name), func(other *name) bool { return other.kind == provider.Alias })})
+			m.merge(meaning{declarations: xslices.Filter(n.src.named(n.Name), func(other *name) bool { return other.kind == provider.Alias })})
 		case a.localName(spec) == n.Name:
 			m.merge(a.packageMeaning(spec))
 		}
@@ -201,7 +202,7 @@ func (a *analysis) exportedBy(from *header, spec imported, word string) (m meani
 		return m
 	}
 	pkg := a.localName(imported{importSpec{path: spec.path}, spec.Target})
-	m.declarations = keep(a.declaredIn(spec.Dir, word), func(n *name) bool {
+	m.declarations = xslices.Filter(a.declaredIn(spec.Dir, word), func(n *name) bool {
 		// An external test sees what the package's own test files add to it.
 		return !n.src.isScript && n.src.pkg == pkg && (!n.src.isTest || from.isTest && from.dir == spec.Dir)
 	})
@@ -280,20 +281,20 @@ func (a *analysis) ofMember(n *name) meaning {
 
 // twins returns the declarations of a member's name in its type, under any build.
 func (a *analysis) twins(n *name) meaning {
-	return meaning{declarations: keep(a.siblings(n), func(other *name) bool { return other.form == member })}
+	return meaning{declarations: xslices.Filter(a.siblings(n), func(other *name) bool { return other.form == member })}
 }
 
 // siblings returns the members and embedded types of n's type that have its name.
 func (a *analysis) siblings(n *name) []*name {
 	if n.owner == "" {
-		return keep(n.walked().names, func(other *name) bool { return other.holder == n.holder && other.Name == n.Name || other == n })
+		return xslices.Filter(n.walked().names, func(other *name) bool { return other.holder == n.holder && other.Name == n.Name || other == n })
 	}
 	return a.membersOf(n.src.header, a.definedName(n), n.Name)
 }
 
 // membersOf returns what the type called owner in a file's package declares under a word.
 func (a *analysis) membersOf(h *header, owner, word string) []*name {
-	return keep(a.spelling(h.dir, word), func(n *name) bool {
+	return xslices.Filter(a.spelling(h.dir, word), func(n *name) bool {
 		samePackage := n.src.header == h || h.sees(n.src.header) && !h.isScript
 		return (n.form == member || n.isField()) && n.owner != "" && samePackage && a.definedName(n) == owner
 	})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/modules"
 	"github.com/tenon-refactor/tenon/lang/golang/internal/platform"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -64,7 +65,7 @@ func (m *fileMove) land(src *source, to string) {
 		m.object(provider.Conflicting, nil, "Go would not compile %s as it does %s", to, src.path)
 	}
 	m.keepConstraint(src, base)
-	residents := keep(m.folder(dir), func(h *header) bool { return m.to[h.path] == "" })
+	residents := xslices.Filter(m.folder(dir), func(h *header) bool { return m.to[h.path] == "" })
 	library := m.importable(src.dir)
 	isWhole := !slices.ContainsFunc(library, func(h *header) bool { return path.Dir(m.to[h.path]) != dir || m.to[h.path] == "" })
 	r := m.receiverFor(src)
@@ -170,7 +171,7 @@ func (m *fileMove) redirectImports() {
 
 // renameQualifiers gives a file's uses of a package its new name, if that is free.
 func (m *fileMove) renameQualifiers(src *source, old, word string) bool {
-	uses := keep(src.named(old), func(n *name) bool { return n.form == lexical && n.local == nil && n.kind == "" })
+	uses := xslices.Filter(src.named(old), func(n *name) bool { return n.form == lexical && n.local == nil && n.kind == "" })
 	if isShadowed(word, uses) || m.declaresIn(src.home(), word) ||
 		slices.ContainsFunc(src.named(word), func(n *name) bool { return n.form == lexical && n.local == nil }) {
 		return false

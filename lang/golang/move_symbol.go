@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/platform"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -77,7 +78,7 @@ func (r *relocation) destination(from *source, name string) *landing {
 // files that are there. A package that moves whole keeps a name that is not its folder's.
 func (r *relocation) packageFor(from *header, dir string, residents []*header, isWhole bool) string {
 	stem, isExternal := strings.CutSuffix(from.pkg, "_test")
-	residents = keep(residents, func(h *header) bool { return !h.isScript && h.pkg != "" })
+	residents = xslices.Filter(residents, func(h *header) bool { return !h.isScript && h.pkg != "" })
 	switch natural := r.naturalName(dir); {
 	case dir == from.dir || from.isScript:
 		return from.pkg

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tenon-refactor/tenon/lang/internal/parallel"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -138,7 +139,7 @@ func (f *family) checkUpgrade(flow flow, rivals []*types.TypeName) {
 
 // someCarrierIs reports whether a concrete type with a member satisfies all the interfaces.
 func (f *family) someCarrierIs(interfaces ...types.Type) bool {
-	for _, n := range keep(f.members, func(n *name) bool { return !n.isAbstract() }) {
+	for _, n := range xslices.Filter(f.members, func(n *name) bool { return !n.isAbstract() }) {
 		for _, carrier := range f.carriers(n) {
 			if !slices.ContainsFunc(interfaces, func(t types.Type) bool {
 				wanted, ok := t.Underlying().(*types.Interface)

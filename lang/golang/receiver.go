@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -123,7 +124,7 @@ func (p *patcher) writeImports() {
 		}
 		p.sortImports(r)
 		text := r.src.text()
-		groups := keep(importGroups(r.src), func(group *ast.GenDecl) bool {
+		groups := xslices.Filter(importGroups(r.src), func(group *ast.GenDecl) bool {
 			return slices.ContainsFunc(group.Specs, func(spec ast.Spec) bool { return pathOf(spec) != "C" })
 		})
 		switch {
@@ -208,7 +209,7 @@ func (p *patcher) extendGroup(r *receiver, group *ast.GenDecl) {
 	src, text := r.src, r.src.text()
 	var apart []importSpec
 	for _, spec := range r.added {
-		alike := keep(group.Specs, func(other ast.Spec) bool { return p.rank(r, pathOf(other)) == p.rank(r, spec.path) })
+		alike := xslices.Filter(group.Specs, func(other ast.Spec) bool { return p.rank(r, pathOf(other)) == p.rank(r, spec.path) })
 		if alike == nil {
 			apart = append(apart, spec)
 			continue

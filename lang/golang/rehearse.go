@@ -11,6 +11,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/draft"
 	"github.com/tenon-refactor/tenon/lang/internal/parallel"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -122,7 +123,7 @@ func withoutBodies(syntax *ast.File) *ast.File {
 func (a *analysis) importFaults(sources []*source) (faults []fault) {
 	inUse := map[*header][]imported{}
 	for _, src := range sources {
-		inUse[src.header] = keep(a.importsOf(src.header), func(spec imported) bool { return a.usesImport(src, spec) })
+		inUse[src.header] = xslices.Filter(a.importsOf(src.header), func(spec imported) bool { return a.usesImport(src, spec) })
 		for _, spec := range inUse[src.header] {
 			if message := a.importFault(src.header, spec); message != "" {
 				faults = append(faults, fault{provider.Location{Path: src.path, Span: spec.literal}, message})
@@ -174,7 +175,7 @@ func (g *importGraph) reached(dir string) []string {
 		dirs := []string{dir}
 		for i := 0; i < len(dirs); i++ {
 			for _, h := range g.importable(dirs[i]) {
-				dirs = append(dirs, keep(g.imported(h), func(next string) bool { return !slices.Contains(dirs, next) })...)
+				dirs = append(dirs, xslices.Filter(g.imported(h), func(next string) bool { return !slices.Contains(dirs, next) })...)
 			}
 		}
 		g.reach[dir] = dirs
@@ -185,7 +186,7 @@ func (g *importGraph) reached(dir string) []string {
 // cycleNear describes a cycle through a package that dir leads to, or its own tests.
 func (g *importGraph) cycleNear(dir string) string {
 	for _, other := range g.reached(dir) {
-		for _, h := range keep(g.folder(other), func(h *header) bool { return !h.isScript && !strings.HasSuffix(h.pkg, "_test") }) {
+		for _, h := range xslices.Filter(g.folder(other), func(h *header) bool { return !h.isScript && !strings.HasSuffix(h.pkg, "_test") }) {
 			for _, next := range g.imported(h) {
 				if slices.Contains(g.reached(next), other) {
 					return "the packages " + cmp.Or(g.resolver.ImportPath(other), path.Base(other)) + " and " + cmp.Or(g.resolver.ImportPath(next), next) + " would import each other"

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/modules"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -88,7 +89,7 @@ func (r *relocation) adapt(ctx context.Context) {
 		}
 		for _, n := range c.walked().names {
 			if visit(n); n.isTop() || n.form == member && !n.IsExported() && to.home != c.src.home() {
-				for _, use := range keep(r.namesakes(n), func(use *name) bool { return use.local == nil || use.form == keyed }) {
+				for _, use := range xslices.Filter(r.namesakes(n), func(use *name) bool { return use.local == nil || use.form == keyed }) {
 					visit(use)
 				}
 			}
@@ -150,11 +151,11 @@ func (r *relocation) checkMoved(ctx context.Context, c *chunk, to *landing) {
 func (r *relocation) checkSpelledElsewhere(ctx context.Context, n *name) {
 	f := r.familyOf([]provider.SymbolID{n.id()})
 	f.checkOtherFiles(ctx)
-	r.Hazards = append(r.Hazards, keep(f.hazards, func(h provider.Hazard) bool {
+	r.Hazards = append(r.Hazards, xslices.Filter(f.hazards, func(h provider.Hazard) bool {
 		return !n.isType() || h.Doubt == provider.EmbeddedSource || isOwned(h.Path)
 	})...)
 	about := interest{members: func() bool { return false }, top: true}
-	for _, h := range keep(r.holding(n.Name), func(h *header) bool { return n.IsExported() || h.dir == n.src.dir }) {
+	for _, h := range xslices.Filter(r.holding(n.Name), func(h *header) bool { return n.IsExported() || h.dir == n.src.dir }) {
 		for _, hit := range h.file.Find(n.Name) {
 			if text := r.inText(r.parse(h), hit, n.Name, about); text.Binding == provider.Uncertain {
 				r.hazard(provider.Location{Path: h.path, Span: hit}, text.Doubt, text.Reason)

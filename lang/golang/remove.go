@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -43,7 +44,7 @@ func (a *analysis) Remove(ctx context.Context, query provider.RemoveQuery) (*pro
 		if err != nil {
 			return nil, err
 		}
-		for _, f := range keep(faults, func(f fault) bool { return strings.Contains(f.message, "declared and not used") }) {
+		for _, f := range xslices.Filter(faults, func(f fault) bool { return strings.Contains(f.message, "declared and not used") }) {
 			p.hazard(f.Location, provider.BrokenReference, "this would not compile: "+f.message)
 		}
 	}
@@ -68,7 +69,7 @@ func (p *patcher) noteEffects(n *name) {
 //
 //	var _ io.Reader = (*file)(nil)
 func (p *patcher) removeAssertions(doomed []*name) {
-	for _, n := range keep(doomed, (*name).isTop) {
+	for _, n := range xslices.Filter(doomed, (*name).isTop) {
 		for _, mention := range p.mentionsOfType(n, func(mention *name) bool { return mention.keyword == token.VAR && mention.src.dir == n.src.dir }) {
 			spec, _ := mention.node.(*ast.ValueSpec)
 			if len(spec.Names) == 1 && spec.Names[0].Name == "_" && spec.Type != nil && !slices.ContainsFunc(spec.Values, p.effectsIn(mention.src)) {
@@ -133,7 +134,7 @@ func (p *patcher) removeDeclarations(doomed []*name) {
 		case isSpec && !slices.ContainsFunc(n.groupMates(), not(specGoes)):
 			p.remove(n.src, n.src.commented(n.group))
 		case isSpec && (n.holdsPosition() || n.keyword == token.CONST && countsPosition(n.extent.(ast.Spec)) && len(n.namesBeside()) > 1):
-			p.blank(n.src, keep(n.namesBeside(), goes))
+			p.blank(n.src, xslices.Filter(n.namesBeside(), goes))
 			p.remove(n.src, commentOf(n))
 		case slices.ContainsFunc(n.namesBeside(), not(goes)):
 			p.removeNames(n, goes)
@@ -159,7 +160,7 @@ func not[T any](test func(T) bool) func(T) bool { return func(item T) bool { ret
 
 // groupMates returns the chunks of c's group, c among them.
 func (c *chunk) groupMates() []*chunk {
-	return keep(c.src.chunks, func(other *chunk) bool { return other == c || c.group != nil && other.group == c.group })
+	return xslices.Filter(c.src.chunks, func(other *chunk) bool { return other == c || c.group != nil && other.group == c.group })
 }
 
 func (p *patcher) blank(src *source, idents []*ast.Ident) {
@@ -180,7 +181,7 @@ func (p *patcher) removeNames(n *name, goes func(*ast.Ident) bool) {
 	if spec, ok := n.extent.(*ast.ValueSpec); ok && len(spec.Values) == len(names) {
 		p.splice(listOf(n.src, spec.Values).Without(positions...)...)
 	} else if ok && len(spec.Values) > 0 {
-		p.blank(n.src, keep(names, goes))
+		p.blank(n.src, xslices.Filter(names, goes))
 		return
 	}
 	p.splice(listOf(n.src, names).Without(positions...)...)
@@ -258,7 +259,7 @@ func (p *patcher) dropVariables(variable *name, goes func(*ast.Ident) bool) {
 			return
 		}
 	}
-	p.blank(src, keep(names, func(ident *ast.Ident) bool { return ident.Name != "_" && goes(ident) }))
+	p.blank(src, xslices.Filter(names, func(ident *ast.Ident) bool { return ident.Name != "_" && goes(ident) }))
 	if operator.IsValid() && !slices.ContainsFunc(names, func(ident *ast.Ident) bool { return !goes(ident) && src.nameOf(ident).kind != "" }) {
 		p.replace(src.text().At(src.offset(operator), src.offset(operator)+len(":")), "")
 	}

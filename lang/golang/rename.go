@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -102,7 +103,7 @@ func (a *analysis) isEmbeddedBeside(n *name, word string) bool {
 // checkPromotion warns if a type that embeds a member's would lose a method of the
 // new name, which it gets from another embedded type.
 func (f *family) checkPromotion(n *name, word string) {
-	for _, carrier := range keep(f.carriers(n)[1:], (*name).isField) {
+	for _, carrier := range xslices.Filter(f.carriers(n)[1:], (*name).isField) {
 		t, pkg := f.typeAround(carrier), f.packageOf(n)
 		rival, rivalPath, _ := types.LookupFieldOrMethod(t, true, pkg, word)
 		_, ownPath, _ := types.LookupFieldOrMethod(t, true, pkg, n.Name)
@@ -119,7 +120,7 @@ func (f *family) unkeyedElsewhere(ctx context.Context) string {
 	if first.kind != provider.Field && f.embeddings(first) == nil {
 		return ""
 	}
-	for _, literal := range f.unkeyedIn(ctx, keep(f.audience(f.members), func(h *header) bool { return h.home() != first.src.home() })) {
+	for _, literal := range f.unkeyedIn(ctx, xslices.Filter(f.audience(f.members), func(h *header) bool { return h.home() != first.src.home() })) {
 		return "the field must stay exported: " + literal.chunk.src.path + " fills it in by position"
 	}
 	return ""
@@ -131,7 +132,7 @@ func (f *family) unkeyedIn(ctx context.Context, files []*header) []flow {
 	if !ok {
 		f.hazards = append(f.hazards, overBudget(f.members[0]))
 	}
-	return keep(flows, func(flow flow) bool {
+	return xslices.Filter(flows, func(flow flow) bool {
 		fields, ok := coreType(flow.to).(*types.Struct)
 		return flow.kind == unkeyed && ok && slices.ContainsFunc(slices.Collect(fields.Fields()), func(field *types.Var) bool { return f.has(field.Pos()) })
 	})

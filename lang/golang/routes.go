@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/skeleton"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -150,7 +151,7 @@ func (a *analysis) handlersOf(src *source, expr ast.Expr) []*name {
 		return nil
 	}
 	m, _ := a.resolve(n, a.interestOf(nil))
-	return keep(m.declarations, func(d *name) bool {
+	return xslices.Filter(m.declarations, func(d *name) bool {
 		return a.owns(d.src.header) && (d.kind == provider.Function || d.kind == provider.Method)
 	})
 }
@@ -191,7 +192,7 @@ func (a *analysis) prefixOfStored(n *name, depth int) (prefix string) {
 	if spec, ok := declared.extent.(*ast.ValueSpec); ok && len(spec.Values) == 1 {
 		return a.prefixOf(declared.src, spec.Values[0], depth)
 	}
-	writes := keep(a.usesOf(declared), func(use *name) bool { return use.role == provider.Write && !use.src.isTest })
+	writes := xslices.Filter(a.usesOf(declared), func(use *name) bool { return use.role == provider.Write && !use.src.isTest })
 	if len(writes) != 1 {
 		return ""
 	}
@@ -223,7 +224,7 @@ func (a *analysis) prefixOfVariable(variable *name, depth int) string {
 		}
 	}
 	// A router of its own may be mounted, here or by the function's caller.
-	uses := keep(variable.walked().names, func(n *name) bool { return n.local == variable })
+	uses := xslices.Filter(variable.walked().names, func(n *name) bool { return n.local == variable })
 	if contains(variable.node, func(s *ast.ReturnStmt) bool {
 		return len(s.Results) == 1 && slices.Contains(uses, src.nameOf(skeleton.BaseName(s.Results[0])))
 	}) {
@@ -273,7 +274,7 @@ func (a *analysis) prefixOfParameter(variable *name, depth int) (prefix string) 
 		return prefix
 	}
 	function, ok := variable.node.(*ast.FuncDecl)
-	uses := keep(a.usesOfFunction(variable.chunk), func(n *name) bool { return !n.src.isTest })
+	uses := xslices.Filter(a.usesOfFunction(variable.chunk), func(n *name) bool { return !n.src.isTest })
 	if !ok || len(uses) != 1 {
 		return ""
 	}
@@ -294,7 +295,7 @@ func (a *analysis) usesOfFunction(c *chunk) []*name {
 
 func (a *analysis) usesOf(declared *name) []*name {
 	about := a.interestOf([]provider.SymbolID{declared.id()})
-	return keep(a.namesakes(declared), func(n *name) bool {
+	return xslices.Filter(a.namesakes(declared), func(n *name) bool {
 		m, _ := a.resolve(n, about)
 		return n.kind == "" && slices.Contains(m.declarations, declared)
 	})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -33,7 +34,7 @@ func (a *analysis) ownersOf(n *name) []*name {
 	if n.owner != "" {
 		return append(a.inPackage(n.src.header, n.owner), a.inPackage(n.src.header, a.definedName(n))...)
 	}
-	return keep(n.walked().names, func(other *name) bool {
+	return xslices.Filter(n.walked().names, func(other *name) bool {
 		spec, ok := other.extent.(*ast.TypeSpec)
 		return ok && spec.Type == n.holder
 	})
@@ -66,7 +67,7 @@ func (a *analysis) methodIn(t types.Type, n *name) *types.Func {
 // joinImplementations ties each method of an interface to those that satisfy it.
 // No conversion need be spelled, since an assertion can make one at run time.
 func (f *family) joinImplementations() {
-	candidates := keep(f.namesakes(f.members[0]), func(n *name) bool { return n.kind == provider.Method })
+	candidates := xslices.Filter(f.namesakes(f.members[0]), func(n *name) bool { return n.kind == provider.Method })
 	for i := 0; i < len(f.members); i++ {
 		known := f.members[i]
 		for _, other := range candidates {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/parallel"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -177,12 +178,12 @@ func (a *analysis) inputs(ctx context.Context, around *name, chunks []*chunk, is
 		}
 		var next []*name
 		flows := a.flowsOf(ctx, chunks)
-		for _, sink := range keep(flows, func(flow flow) bool { return (isAny(flow.to) || !isKnown(flow.to)) && isSink(flow) }) {
+		for _, sink := range xslices.Filter(flows, func(flow flow) bool { return (isAny(flow.to) || !isKnown(flow.to)) && isSink(flow) }) {
 			if inputs = append(inputs, sink); !isOpaque(sink.from, 0) {
 				continue
 			}
 			// What is in the interface was put there in this function, or by its callers.
-			for _, boxed := range keep(flows, func(flow flow) bool { return flow.chunk == sink.chunk && flow.callee == "" && isAny(flow.to) }) {
+			for _, boxed := range xslices.Filter(flows, func(flow flow) bool { return flow.chunk == sink.chunk && flow.callee == "" && isAny(flow.to) }) {
 				boxed.callee, boxed.function = sink.callee, sink.function
 				inputs = append(inputs, boxed)
 			}
@@ -214,7 +215,7 @@ func containsAny(text string, words []string) bool {
 
 // callingAny returns the chunks of a file that call something with one of the words in its name.
 func callingAny(src *source, words []string) []*chunk {
-	return keep(src.chunks, func(c *chunk) bool {
+	return xslices.Filter(src.chunks, func(c *chunk) bool {
 		return containsAny(string(src.file.Bytes()[c.span.Start:c.span.End]), words) &&
 			slices.ContainsFunc(c.walked().names, func(n *name) bool { return n.role == provider.Call && containsAny(n.Name, words) })
 	})

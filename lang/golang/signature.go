@@ -12,6 +12,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/golang/internal/skeleton"
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	"github.com/tenon-refactor/tenon/lang/internal/signature"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -306,14 +307,14 @@ func (c *signatureChange) rewriteCall(n *name, call *ast.CallExpr, leading int, 
 			moved = append(moved, arguments[entry.Item])
 		}
 	}
-	risky := keep(moved, c.effectsIn(src))
+	risky := xslices.Filter(moved, c.effectsIn(src))
 	if len(risky) < 2 {
 		risky = nil
 	}
 	for _, i := range changed.Dropped {
 		report.Removed = strings.TrimPrefix(report.Removed+", "+list.Text(list.Items[leading+i]), ", ")
 		c.dropped = append(c.dropped, fragment{src, list.Items[leading+i]})
-		risky = append(risky, keep(arguments[i:i+1], c.effectsIn(src))...)
+		risky = append(risky, xslices.Filter(arguments[i:i+1], c.effectsIn(src))...)
 	}
 	for _, argument := range risky {
 		c.Effects = append(c.Effects, src.locate(argument))

@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tenon-refactor/tenon/lang/golang/internal/platform"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -238,7 +239,7 @@ func (s *source) matching(query provider.Query) (names []*name) {
 	}
 	for _, c := range s.chunks {
 		if selects(query, c.span) {
-			names = append(names, keep(c.walked().names, func(n *name) bool { return selects(query, s.span(n)) })...)
+			names = append(names, xslices.Filter(c.walked().names, func(n *name) bool { return selects(query, s.span(n)) })...)
 		}
 	}
 	return names

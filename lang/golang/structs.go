@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -84,11 +85,11 @@ func (f *family) joinAssertedStructs(own []*name, flows []flow) {
 		if flow.kind != asserted || !ok || own[0].kind != provider.Field {
 			continue
 		}
-		identical := keep(f.lookalikes(own), func(n *name) bool {
+		identical := xslices.Filter(f.lookalikes(own), func(n *name) bool {
 			return new(matcher).match(f.typeAround(n), wanted)
 		})
 		if slices.ContainsFunc(identical, func(n *name) bool { return slices.Contains(f.members, n) }) {
-			for _, n := range keep(identical, func(n *name) bool { return n.kind != "" }) {
+			for _, n := range xslices.Filter(identical, func(n *name) bool { return n.kind != "" }) {
 				f.add(n)
 			}
 		}
@@ -109,13 +110,13 @@ func (a *analysis) lookalikes(own []*name) []*name {
 	for i, n := range own {
 		shapes[i] = shapeAround(n)
 	}
-	return keep(a.namesakes(own[0]), func(n *name) bool { return n.isField() && slices.Contains(shapes, shapeAround(n)) })
+	return xslices.Filter(a.namesakes(own[0]), func(n *name) bool { return n.isField() && slices.Contains(shapes, shapeAround(n)) })
 }
 
 // flowsBetweenLookalikes returns the flows that may tie the fields to others. Most
 // structs look like no other, and then nothing is checked.
 func (f *family) flowsBetweenLookalikes(ctx context.Context, own []*name) []flow {
-	own = keep(own, (*name).isField)
+	own = xslices.Filter(own, (*name).isField)
 	if len(own) == 0 {
 		return nil
 	}
@@ -147,7 +148,7 @@ func (n *name) isInBody() bool {
 
 // looksLikeOutside reports whether a dependency has a struct with the same field names.
 func (a *analysis) looksLikeOutside(own []*name) bool {
-	own = keep(own, func(n *name) bool {
+	own = xslices.Filter(own, func(n *name) bool {
 		return !slices.ContainsFunc(strings.Fields(shapeAround(n)), func(word string) bool { return !ast.IsExported(word) })
 	})
 	if len(own) == 0 || own[0].isEmbedded() { // a dependency cannot embed the repository's type

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -13,7 +14,7 @@ func (s *search) expanded(c *callee) []*callee {
 	if d := c.decl(); s.call == nil || d == nil || d.Space != classes {
 		return []*callee{c}
 	}
-	ways := mapped(s.constructors(c.decl(), s.at), func(way *callee) *callee {
+	ways := xslices.Map(s.constructors(c.decl(), s.at), func(way *callee) *callee {
 		inOuter := s.substituted(way, c.env)
 		inOuter.result = s.Substitute(way.result, c.env)
 		return inOuter
@@ -34,7 +35,7 @@ func (s *search) expanded(c *callee) []*callee {
 
 // namedAs makes the ways of calling a class or a value mean that class or value.
 func namedAs(c *callee, ways []*callee) []*callee {
-	return mapped(ways, func(way *callee) *callee {
+	return xslices.Map(ways, func(way *callee) *callee {
 		named := *way
 		named.decls, named.alias = c.decls, c.alias
 		return &named
@@ -57,7 +58,7 @@ func (q query) constructors(named *decl, at node) (ways []*callee) {
 		free = typeParametersOf(q.twins(named)[0].Node)
 	}
 	outer := allTypeParameters(named.Node)[len(typeParametersOf(named.Node)):]
-	t := nonNull(q.typeOfClass(named, mapped(slices.Concat(free, outer), parameterType)))
+	t := nonNull(q.typeOfClass(named, xslices.Map(slices.Concat(free, outer), parameterType)))
 	if t.Form != binder.Instance || isObject(t.Decl.Node) {
 		return nil
 	}
@@ -244,7 +245,7 @@ func (s *search) beats(a, b *callee) bool {
 		return true
 	}
 	rank := func(c *callee) []int {
-		variadic := len(filtered(c.parameters, func(p parameter) bool { return p.variadic }))
+		variadic := len(xslices.Filter(c.parameters, func(p parameter) bool { return p.variadic }))
 		return []int{min(len(c.free), 1), variadic, len(c.parameters)}
 	}
 	return slices.Compare(rank(a), rank(b)) < 0
@@ -304,7 +305,7 @@ func (q query) constructed(n node) *typ {
 		return binder.CutType
 	case n.HasToken("super"):
 		supers := q.supertypes(class)
-		return first(append(filtered(supers, func(t *typ) bool { return t.Decl == nil || t.Decl.Kind != provider.Trait }), binder.CutType))
+		return xslices.First(append(xslices.Filter(supers, func(t *typ) bool { return t.Decl == nil || t.Decl.Kind != provider.Trait }), binder.CutType))
 	default:
 		return q.selfType(class)
 	}

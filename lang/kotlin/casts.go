@@ -7,6 +7,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -88,8 +89,8 @@ func (q query) castsBefore(at node, key string) []cast {
 			function = outer
 		}
 	}
-	return append(filtered(all, func(c cast) bool { return c.node.End() <= at.Start() && function.Contains(c.node) }),
-		filtered(promised, func(c cast) bool { return c.subject.End() <= at.Start() && function.Contains(c.subject) })...)
+	return append(xslices.Filter(all, func(c cast) bool { return c.node.End() <= at.Start() && function.Contains(c.node) }),
+		xslices.Filter(promised, func(c cast) bool { return c.subject.End() <= at.Start() && function.Contains(c.subject) })...)
 }
 
 // promisedIn returns the casts that a file's calls may make, by the contracts of the repository's functions of their names.
@@ -99,7 +100,7 @@ func (q query) promisedIn(root node) map[string][]cast {
 		for _, test := range q.contracts() {
 			for _, name := range q.usesOfName(root, test.Enclosing("function_declaration").Field("name").Text()) {
 				if c := callAt(name); c != nil {
-					for _, subject := range append(mapped(c.arguments, func(a argument) node { return a.value }), qualifierOf(name)) {
+					for _, subject := range append(xslices.Map(c.arguments, func(a argument) node { return a.value }), qualifierOf(name)) {
 						all[subjectKey(subject)] = append(all[subjectKey(subject)], cast{test, subject, true})
 					}
 				}
@@ -112,12 +113,12 @@ func (q query) promisedIn(root node) map[string][]cast {
 // contracts returns the tests in "returns() implies (x is T)".
 func (q query) contracts() []node {
 	return q.implied.Get(q.Task, struct{}{}, nil, func() (tests []node) {
-		for _, root := range q.SyntaxOfAll(mapped(q.selected("implies", hasContract), (*provider.File).Path)) {
+		for _, root := range q.SyntaxOfAll(xslices.Map(q.selected("implies", hasContract), (*provider.File).Path)) {
 			for _, name := range q.usesOfName(root, "implies") {
-				tests = append(tests, filtered(slices.Collect(name.Next().Walk(nil)), func(n node) bool { return n.Is("is_expression") })...)
+				tests = append(tests, xslices.Filter(slices.Collect(name.Next().Walk(nil)), func(n node) bool { return n.Is("is_expression") })...)
 			}
 		}
-		return filtered(tests, func(test node) bool { return test.Enclosing("function_declaration").Exists() })
+		return xslices.Filter(tests, func(test node) bool { return test.Enclosing("function_declaration").Exists() })
 	})
 }
 
@@ -130,12 +131,12 @@ func (q query) narrowed(at node, key string, declared *typ) *typ {
 		return declared
 	}
 	own := q.subjectOf(at)
-	if name := first(first(localsNamed(at, key, values))); name != nil && callAt(at) != nil {
+	if name := xslices.First(xslices.First(localsNamed(at, key, values))); name != nil && callAt(at) != nil {
 		own = name.Node
 	}
 	d := declOf(own)
 	isWritten := isLocal(d) && writtenType(own).Exists()
-	before = filtered(before, func(c cast) bool { return (isWritten || !c.node.Is("assignment")) && q.subjectOf(c.subject) == own })
+	before = xslices.Filter(before, func(c cast) bool { return (isWritten || !c.node.Is("assignment")) && q.subjectOf(c.subject) == own })
 	return q.applyCasts(at, declared, before, own.Exists() && isStable(d))
 }
 
@@ -148,7 +149,7 @@ func (q query) subjectOf(n node) node {
 	if d := declaredAt(name); d != nil {
 		return d.Node
 	} else if name.Is("identifier") && callAt(name) == nil {
-		if c := first(q.meaningOf(name).callees); c != nil {
+		if c := xslices.First(q.meaningOf(name).callees); c != nil {
 			return c.node
 		}
 	}
@@ -156,7 +157,7 @@ func (q query) subjectOf(n node) node {
 }
 
 func (q query) narrowedThis(at node, around surrounding) *typ {
-	before := filtered(q.castsBefore(at, "this"), func(c cast) bool { return around.owner.Exists() && q.thisAt(c.subject).owner == around.owner })
+	before := xslices.Filter(q.castsBefore(at, "this"), func(c cast) bool { return around.owner.Exists() && q.thisAt(c.subject).owner == around.owner })
 	return q.applyCasts(at, around.receiver, before, true)
 }
 

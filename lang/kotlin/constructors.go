@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -18,7 +19,7 @@ func (r *reshaping) changeConstructor() error {
 	}
 	var holders []node
 	for _, twin := range r.twins(declOf(class)) {
-		holders = append(holders, filtered(constructorsOf(twin.Node), func(holder node) bool { return writtenParameters(holder) == writtenParameters(r.target) })...)
+		holders = append(holders, xslices.Filter(constructorsOf(twin.Node), func(holder node) bool { return writtenParameters(holder) == writtenParameters(r.target) })...)
 	}
 	for _, holder := range holders {
 		r.changeDeclaration(holder)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -45,13 +46,13 @@ func (q query) fits(actual, wanted *typ, free []*decl) overload.Fit {
 	case wanted.Form == binder.Parameter:
 		return q.fitsParameter(actual, wanted)
 	case wanted.Form == binder.Intersection:
-		return slices.Min(mapped(wanted.Args, func(part *typ) overload.Fit { return q.fits(actual, part, free) }))
+		return slices.Min(xslices.Map(wanted.Args, func(part *typ) overload.Fit { return q.fits(actual, part, free) }))
 	}
-	return slices.Max(mapped(q.lineage(actual), func(super *typ) overload.Fit { return q.fitsUnread(super, wanted, free) }))
+	return slices.Max(xslices.Map(q.lineage(actual), func(super *typ) overload.Fit { return q.fitsUnread(super, wanted, free) }))
 }
 
 func starsFor(parameters []*decl) binder.Env {
-	return binder.EnvOf(parameters, mapped(parameters, func(d *decl) *typ { return &typ{Form: starForm, Decl: d} }))
+	return binder.EnvOf(parameters, xslices.Map(parameters, func(d *decl) *typ { return &typ{Form: starForm, Decl: d} }))
 }
 
 func (q query) fitsParameter(actual, wanted *typ) overload.Fit {
@@ -91,7 +92,7 @@ func mentionsAny(t *typ, parameters []*decl) bool {
 }
 
 func (q query) fitsClass(actual, wanted *typ, free []*decl) overload.Fit {
-	alias := first(filtered(q.twins(wanted.Decl), func(twin *decl) bool { return twin.Kind == provider.TypeAlias }))
+	alias := xslices.First(xslices.Filter(q.twins(wanted.Decl), func(twin *decl) bool { return twin.Kind == provider.TypeAlias }))
 	switch super := q.upcast(actual, wanted.Decl); {
 	case super == nil && alias != nil:
 		return min(q.fits(actual, q.Substitute(q.typeFrom(valueOf(alias.Node)), envOf(alias.Node, wanted)), free), overload.Maybe)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -116,7 +117,7 @@ func isSafe(name node) bool { return name.PreviousPart().Is("?.") }
 
 func (q query) classLiteral(operand node) *typ {
 	if name := nameAtEnd(operand); name.Exists() {
-		if m := q.meaningOf(name); m.callees == nil && startsUpper(name.Text()) || first(m.targets()) != nil && m.targets()[0].Space == classes {
+		if m := q.meaningOf(name); m.callees == nil && startsUpper(name.Text()) || xslices.First(m.targets()) != nil && m.targets()[0].Space == classes {
 			return q.namedType(name)
 		}
 	}
@@ -126,20 +127,20 @@ func (q query) classLiteral(operand node) *typ {
 // typeOfReference knows a reference to a function only as one that has no receiver.
 func (q query) typeOfReference(name node) *typ {
 	m := q.meaningOf(name)
-	if m.isProven() && m.callees[0].isValue && !startsUpper(qualifierOf(name).Text()) && m.callees[0].free == nil && first(m.targets()) != nil && m.targets()[0].Space == values {
+	if m.isProven() && m.callees[0].isValue && !startsUpper(qualifierOf(name).Text()) && m.callees[0].free == nil && xslices.First(m.targets()) != nil && m.targets()[0].Space == values {
 		return q.builtIn("reflect.KMutableProperty0", q.resultOf(m.callees[0]))
 	}
 	if !m.isProven() || len(m.callees) > 1 || m.callees[0].isValue || m.callees[0].free != nil || nameAtEnd(qualifierOf(name)).Exists() && startsUpper(nameAtEnd(qualifierOf(name)).Text()) {
 		return binder.UnknownType("it is a reference to %s", name.Text())
 	}
-	return &typ{Form: binder.Function, Args: append(mapped(m.callees[0].parameters, func(p parameter) *typ { return p.typ }), q.resultOf(m.callees[0]))}
+	return &typ{Form: binder.Function, Args: append(xslices.Map(m.callees[0].parameters, func(p parameter) *typ { return p.typ }), q.resultOf(m.callees[0]))}
 }
 
 func (q query) typeOfCall(n node) *typ {
 	m, name, c := q.calledBy(n), calleeOf(n), argumentsOf(n)
 	t := q.typeOfMeaning(m, receiverExpression(name), c)
 	if m.targets() == nil && m.outside != nil && m.outside.Form == binder.Foreign && lastSegment(m.outside.Text) == name.Text() && startsUpper(name.Text()) {
-		constructed := &typ{Form: binder.Foreign, Text: m.outside.Text, Args: mapped(childrenOf(c.typeArgs), q.typeFrom)}
+		constructed := &typ{Form: binder.Foreign, Text: m.outside.Text, Args: xslices.Map(childrenOf(c.typeArgs), q.typeFrom)}
 		if constructed.Args == nil && t.Form == binder.Unknown {
 			constructed.Args = []*typ{t}
 		}
@@ -155,7 +156,7 @@ func (q query) typeOfSuper(n node) *typ {
 	if written := n.ChildOfKind(typeKinds...); written.Exists() {
 		named := q.typeFrom(written)
 		if named.Form == binder.Instance {
-			return first(append(filtered([]*typ{q.upcast(q.thisAt(n).receiver, named.Decl)}, func(t *typ) bool { return t != nil }), named))
+			return xslices.First(append(xslices.Filter([]*typ{q.upcast(q.thisAt(n).receiver, named.Decl)}, func(t *typ) bool { return t != nil }), named))
 		}
 		return named
 	}
@@ -179,7 +180,7 @@ func (q query) typeOfOperation(n node) *typ {
 	if n.Is("binary_expression") && binaryOperators[mark] == "" && mark != "?:" {
 		return q.builtIn("Boolean")
 	}
-	left, operands := q.typeOf(n.Child(0)), mapped(childrenOf(n), func(value node) argument { return argument{value: value} })
+	left, operands := q.typeOf(n.Child(0)), xslices.Map(childrenOf(n), func(value node) argument { return argument{value: value} })
 	switch {
 	case len(operands) == 0, mark == "++", mark == "--":
 		return left
@@ -214,7 +215,7 @@ func (q query) elementOf(at node, container *typ) *typ {
 }
 
 func (q query) typeOfBranches(n node) (t *typ) {
-	branches := filtered(childrenOf(n), func(child node) bool {
+	branches := xslices.Filter(childrenOf(n), func(child node) bool {
 		return child.FieldName() != "condition" && !child.Is("when_subject", "finally_block")
 	})
 	if branches == nil || n.Is("if_expression") && !n.HasToken("else") {
@@ -233,7 +234,7 @@ func (q query) typeOfFunction(n node) *typ {
 		return binder.UnknownType("it is a function")
 	}
 	parameters := append(childrenOf(n.ChildOfKind("lambda_parameters")), parametersOf(n)...)
-	return &typ{Form: binder.Function, Args: append(mapped(parameters, q.declaredType), q.returnedBy(n))}
+	return &typ{Form: binder.Function, Args: append(xslices.Map(parameters, q.declaredType), q.returnedBy(n))}
 }
 
 // returnedBy returns the result of a lambda, an anonymous function or a reference.

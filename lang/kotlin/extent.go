@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
 func (q query) declWith(id provider.SymbolID) (*decl, error) {
 	decls, err := q.DeclsOf([]provider.SymbolID{id})
-	return first(decls), err
+	return xslices.First(decls), err
 }
 
 func objection(kind provider.ObjectionKind, at node, format string, args ...any) *provider.Objection {
@@ -69,7 +70,7 @@ func (a *analysis) Extent(ctx context.Context, id provider.SymbolID) (*provider.
 	group := withComments(d.Node)
 	extent := &provider.Extent{Span: spanOf(d.Node), Attributes: d.Node.Start(), Comments: group.Start, Group: group, AttributeMark: "@", Acts: q.acts(d)}
 	if modifiers := modifiersOf(d.Node); modifiers.Exists() {
-		words := filtered(childrenOf(modifiers), func(n node) bool { return !n.Is("annotation") && n.Text() != "" })
+		words := xslices.Filter(childrenOf(modifiers), func(n node) bool { return !n.Is("annotation") && n.Text() != "" })
 		extent.Start = append(words, modifiers.NextPart())[0].Start()
 	}
 	return extent, nil
@@ -134,7 +135,7 @@ func (a *analysis) Remove(ctx context.Context, request provider.RemoveQuery) (*p
 		}
 	}
 	patch.Deletes = slices.Compact(slices.Sorted(slices.Values(patch.Deletes)))
-	patch.Splices = filtered(patch.Splices, func(s provider.Splice) bool { return !slices.Contains(patch.Deletes, s.Path) })
+	patch.Splices = xslices.Filter(patch.Splices, func(s provider.Splice) bool { return !slices.Contains(patch.Deletes, s.Path) })
 	patch.Splices = append(patch.Splices, q.dropStarsOfEmptied(patch.Deletes, patch.Deletes, nil)...)
 	return patch, nil
 }
@@ -165,7 +166,7 @@ func entryRemoval(d *decl, gone []*decl) []provider.Splice {
 	if entries[positions[0]] != d.Node {
 		return nil
 	}
-	items, after := mapped(entries, withComments), entries[len(entries)-1].NextPart()
+	items, after := xslices.Map(entries, withComments), entries[len(entries)-1].NextPart()
 	inner := provider.Span{Start: items[0].Start, End: items[len(items)-1].End}
 	if after.Is(",") {
 		inner.End, after = after.End(), after.NextPart()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -15,7 +16,7 @@ func (q query) tiedTo(d *decl) []*decl {
 	switch {
 	case d.Name == "_":
 	case isTopLevel(d):
-		rivals = filtered(q.declaredIn(packageOf(d.Node), d.Name), func(other *decl) bool {
+		rivals = xslices.Filter(q.declaredIn(packageOf(d.Node), d.Name), func(other *decl) bool {
 			arePrivate := d.Space != classes && has(d.Node, "private") && has(other.Node, "private")
 			isNear := moduleOf(other.Node) == moduleOf(d.Node) || isMultiplatform(d.Node)
 			return other.Node.File() == d.Node.File() || isNear && !arePrivate && (d.Space != functions || d.Name != "main")
@@ -29,11 +30,11 @@ func (q query) tiedTo(d *decl) []*decl {
 		}
 	case d.Kind == provider.Alias:
 	default:
-		rivals = filtered(scopes.Of(d.Scope).Named(d.Name, d.Space), func(other *decl) bool {
+		rivals = xslices.Filter(scopes.Of(d.Scope).Named(d.Name, d.Space), func(other *decl) bool {
 			return other.Kind == d.Kind || other.Node.Kind() == d.Node.Kind() && isClass(d.Scope)
 		})
 	}
-	tied := filtered(rivals, func(other *decl) bool {
+	tied := xslices.Filter(rivals, func(other *decl) bool {
 		return other.Space == d.Space && !other.Same(d) && (d.Space == classes || isLocal(d) && d.Space == values || q.isTwin(d, other))
 	})
 	return binder.Merge([]*decl{d}, tied, q.twinParameters(d), q.overridden(d))
@@ -128,7 +129,7 @@ func (q query) addOverrides(kin *binder.Kin, d *decl) {
 	if has(d.Node, "override") {
 		if q.overridden(d) == nil {
 			kin.Fixed = "it overrides a member that is not in the repository's Kotlin"
-		} else if open := first(filtered(ancestors, isOpen)); open != nil && !slices.ContainsFunc(q.overridden(d), func(super *decl) bool {
+		} else if open := xslices.First(xslices.Filter(ancestors, isOpen)); open != nil && !slices.ContainsFunc(q.overridden(d), func(super *decl) bool {
 			return slices.ContainsFunc(q.ancestors(super.Scope), open.Equal)
 		}) {
 			kin.Hazards = append(kin.Hazards, hazardAt(d.Ident, provider.UnresolvedSuper, "it may also override a member of %s", open.Text))
@@ -141,7 +142,7 @@ func (q query) addOverrides(kin *binder.Kin, d *decl) {
 
 func (q query) addTies(kin *binder.Kin, d, heir *decl, known []*typ) {
 	all, _ := q.declaredMembers(q.lineage(q.selfType(heir.Node)), d.Name, d.Space)
-	own := first(filtered(all, func(c *callee) bool { return d.In(c.decls) }))
+	own := xslices.First(xslices.Filter(all, func(c *callee) bool { return d.In(c.decls) }))
 	if own == nil {
 		return
 	}
@@ -158,7 +159,7 @@ func (q query) addTies(kin *binder.Kin, d, heir *decl, known []*typ) {
 	}
 	// A dependency cannot name our types, and so cannot declare a function that takes one, but through a type argument.
 	takesOurs := slices.ContainsFunc(own.parameters, func(p parameter) bool { return nonNull(p.typ).Form == binder.Instance && isOurs(nonNull(p.typ).Decl) })
-	for _, super := range filtered(q.ancestors(heir.Node), isOpen) {
+	for _, super := range xslices.Filter(q.ancestors(heir.Node), isOpen) {
 		if !slices.ContainsFunc(known, super.Equal) && (!takesOurs || carriesOurs(super)) {
 			kin.Hazards = append(kin.Hazards, hazardAt(heir.Ident, provider.UnresolvedSuper, "this class has an unread supertype that may declare %s: %s", d.Name, super.Text))
 		}
@@ -182,7 +183,7 @@ func (q query) heirsOf(class node) []*decl {
 		return nil
 	}
 	return q.heirs.Get(q.Task, class, nil, func() (heirs []*decl) {
-		for _, root := range q.SyntaxOfAll(mapped(q.selected(d.Name, extendsClass), (*provider.File).Path)) {
+		for _, root := range q.SyntaxOfAll(xslices.Map(q.selected(d.Name, extendsClass), (*provider.File).Path)) {
 			for _, name := range q.usesOfName(root, d.Name) {
 				if role := roleOf(name); (role == provider.Extends || role == provider.Implements) && d.In(q.meaningOf(name).targets()) {
 					heirs = append(heirs, declOf(classAround(name)))

@@ -9,6 +9,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/jvm"
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -60,7 +61,7 @@ func (q query) readsName(delegate node) bool {
 		methods = append(methods, q.operator(delegate, t, name, &call{arguments: []argument{anything, anything}}).targets()...)
 	}
 	if t.Form == binder.Instance && isLibrary(t.Decl.Node) {
-		maker := first(q.calledBy(value).targets())
+		maker := xslices.First(q.calledBy(value).targets())
 		return t.Decl.Name != "Lazy" && (maker == nil || !isLibrary(maker.Node) || !isMember(maker) || declOf(maker.Scope).Name != "Delegates")
 	}
 	return methods == nil || slices.ContainsFunc(methods, func(method *decl) bool {
@@ -89,7 +90,7 @@ func (q query) callsBeside(class *decl, functions ...string) (names []node) {
 	for _, p := range paths {
 		for _, function := range functions {
 			if file, err := q.Read(p); err == nil && file.Holds(function) {
-				names = append(names, filtered(q.usesOfName(q.SyntaxOf(file), function), func(name node) bool { return callAt(name) != nil })...)
+				names = append(names, xslices.Filter(q.usesOfName(q.SyntaxOf(file), function), func(name node) bool { return callAt(name) != nil })...)
 			}
 		}
 	}
@@ -100,7 +101,7 @@ func (q query) callsBeside(class *decl, functions ...string) (names []node) {
 func (q query) lookupsByName(d *decl) (hazards []provider.Hazard) {
 	enum := q.selfType(d.Scope).Decl
 	for _, name := range q.callsBeside(enum, "valueOf", "enumValueOf") {
-		value := first(callAt(name).arguments).value
+		value := xslices.First(callAt(name).arguments).value
 		if isLiteral := value.Is("string_literal") && !strings.Contains(value.Text(), "$"); !isLiteral && enum.Same(nonNull(q.fork().typeOf(wholeOf(name).Parent())).Decl) {
 			hazards = append(hazards, hazardAt(name, provider.ComputedAccess, "this finds an entry of %s by a computed name", enum.Name))
 		}
@@ -128,7 +129,7 @@ func (q query) serialised(d *decl) (hazards []provider.Hazard) {
 	holdsClass := func(t *typ) bool { return mentions(t, func(t *typ) bool { return class.Same(t.Decl) }) }
 	for _, name := range q.callsBeside(class, jvm.Serialisers...) {
 		c, part := callAt(name), q.fork()
-		given := append(mapped(childrenOf(c.typeArgs), part.typeFrom), mapped(c.arguments, func(a argument) *typ { return part.typeOf(a.value) })...)
+		given := append(xslices.Map(childrenOf(c.typeArgs), part.typeFrom), xslices.Map(c.arguments, func(a argument) *typ { return part.typeOf(a.value) })...)
 		if !slices.ContainsFunc(part.meaningOf(name).targets(), isOurs) && slices.ContainsFunc(given, holdsClass) {
 			hazards = append(hazards, hazardAt(name, provider.Serialized, "this maps the properties of %s by their names", class.Name))
 		}

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
 // text returns what follows the keyword import, in its plainest form.
 func (l importLine) text() string {
-	path := strings.Join(mapped(childrenOf(l.last.Parent()), node.Text), ".")
+	path := strings.Join(xslices.Map(childrenOf(l.last.Parent()), node.Text), ".")
 	if l.star {
 		return path + ".*"
 	} else if l.name != l.last {
@@ -31,7 +32,7 @@ func (a *analysis) Imports(ctx context.Context, path string) (edges []provider.I
 		q := query{a.NewTask(ctx), a.rules}
 		decls := q.importedBy(line)
 		edge := provider.ImportEdge{Span: line.node.Child(0).Span(), Deferred: true}
-		edge.Targets = slices.Compact(mapped(filtered(decls, isOurs), func(d *decl) string { return d.Node.Path() }))
+		edge.Targets = slices.Compact(xslices.Map(xslices.Filter(decls, isOurs), func(d *decl) string { return d.Node.Path() }))
 		edge.Broken = decls == nil && !line.star && q.outsideAt(line.path()).Form == binder.Unknown
 		edges = append(edges, edge)
 	}
@@ -102,7 +103,7 @@ func (a *analysis) RemoveImports(ctx context.Context, path string, names []provi
 // dropStarsOfEmptied removes the star imports of the packages that have nothing left once some
 // files leave them, unless others arrive. It passes over the files that are deleted.
 func (q query) dropStarsOfEmptied(leaving, deleted, arrivals []string) (splices []provider.Splice) {
-	packages := mapped(q.SyntaxOfAll(leaving), packageOf)
+	packages := xslices.Map(q.SyntaxOfAll(leaving), packageOf)
 	for _, pkg := range slices.Compact(slices.Sorted(slices.Values(packages))) {
 		stays := func(file *provider.File) bool { return !slices.Contains(leaving, file.Path()) }
 		if pkg == "" || slices.Contains(arrivals, pkg) || slices.ContainsFunc(q.filesOf(pkg), stays) || q.javaPaths()[javaFolderKey(pkg)] != nil {
@@ -120,13 +121,13 @@ func (q query) dropStarsOfEmptied(leaving, deleted, arrivals []string) (splices 
 }
 
 func importBlock(texts []string) string {
-	return strings.Join(mapped(slices.Compact(slices.Sorted(slices.Values(texts))), func(text string) string { return "import " + text + "\n" }), "")
+	return strings.Join(xslices.Map(slices.Compact(slices.Sorted(slices.Values(texts))), func(text string) string { return "import " + text + "\n" }), "")
 }
 
 // addImports puts each import after the last one that sorts before it.
 func addImports(root node, texts []string) (splices []provider.Splice) {
 	source, lines := sourceOf(root), importsOf(root)
-	texts = filtered(texts, func(text string) bool {
+	texts = xslices.Filter(texts, func(text string) bool {
 		return !slices.ContainsFunc(lines, func(l importLine) bool { return l.text() == text })
 	})
 	if texts == nil {

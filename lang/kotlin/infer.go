@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -31,7 +32,7 @@ func (in *inference) env(otherwise *typ) binder.Env {
 			}
 		}
 	}
-	return binder.EnvOf(in.free, mapped(in.free, func(d *decl) *typ {
+	return binder.EnvOf(in.free, xslices.Map(in.free, func(d *decl) *typ {
 		if t := in.lookup(d); t != nil {
 			return t
 		}
@@ -65,7 +66,7 @@ func (in *inference) aligned(pattern, actual *typ) *typ {
 		return in.upcast(actual, pattern.Decl)
 	}
 	lineage := in.lineage(actual)
-	return first(append(filtered(lineage, func(t *typ) bool { return t.Form == pattern.Form && len(t.Args) == len(pattern.Args) }), filtered(lineage, isOpen)...))
+	return xslices.First(append(xslices.Filter(lineage, func(t *typ) bool { return t.Form == pattern.Form && len(t.Args) == len(pattern.Args) }), xslices.Filter(lineage, isOpen)...))
 }
 
 func (in *inference) matchParts(pattern, actual *typ, isHint bool) {
@@ -98,7 +99,7 @@ func (q query) infer(c *callee, call *call, before node) *inference {
 		return in
 	}
 	if call != nil && call.typeArgs.Exists() {
-		in.found = binder.EnvOf(c.free, mapped(childrenOf(call.typeArgs), q.typeFrom))
+		in.found = binder.EnvOf(c.free, xslices.Map(childrenOf(call.typeArgs), q.typeFrom))
 		return in
 	}
 	if c.receiver != nil && c.actual != nil {
@@ -157,7 +158,7 @@ func (q query) instantiated(c *callee, call *call) *typ {
 
 // typeOfMeaning returns the type of a resolved name or call. receiver is what stands before it, if anything does.
 func (q query) typeOfMeaning(m meaning, receiver node, c *call) *typ {
-	results := mapped(m.callees, func(each *callee) *typ {
+	results := xslices.Map(m.callees, func(each *callee) *typ {
 		if !each.node.Exists() && each.result == nil {
 			return q.fromOutside(m.outside, nil, c)
 		}
@@ -184,7 +185,7 @@ func (q query) agreed(types []*typ) *typ {
 	}
 	isUnknown := func(t *typ) bool { return t.Form == binder.Unknown }
 	// Overloads that differ in what a lambda returns leave a type argument open in all but one.
-	if known := filtered(types, func(t *typ) bool { return !mentions(t, isUnknown) }); len(known) > 0 &&
+	if known := xslices.Filter(types, func(t *typ) bool { return !mentions(t, isUnknown) }); len(known) > 0 &&
 		!slices.ContainsFunc(types, func(t *typ) bool { return t.Form != binder.Instance || !t.Decl.Same(known[0].Decl) }) && len(known) == 1 && len(types) == 2 {
 		return known[0]
 	}
@@ -192,7 +193,7 @@ func (q query) agreed(types []*typ) *typ {
 	case !slices.ContainsFunc(types, func(t *typ) bool { return !t.Equal(types[0]) }):
 		return types[0]
 	case slices.ContainsFunc(types, carriesOurs):
-		return first(append(filtered(types, isUnknown), binder.UnknownType("it comes from one of several overloads")))
+		return xslices.First(append(xslices.Filter(types, isUnknown), binder.UnknownType("it comes from one of several overloads")))
 	}
 	return &typ{Form: opaqueForm, Text: "the result of one of several overloads"}
 }
@@ -200,12 +201,12 @@ func (q query) agreed(types []*typ) *typ {
 // fromOutside returns the type of what a dependency gives for a receiver and a call, either of which may be nil.
 func (q query) fromOutside(source, receiver *typ, c *call) *typ {
 	if source == nil || source.Form == binder.Unknown {
-		return first(append(filtered([]*typ{source}, func(t *typ) bool { return t != nil }), binder.CutType))
+		return xslices.First(append(xslices.Filter([]*typ{source}, func(t *typ) bool { return t != nil }), binder.CutType))
 	}
 	// What our class inherits from a dependency depends on that supertype alone.
 	carries := carriesOurs(source) || receiver != nil && carriesOurs(receiver) && !slices.ContainsFunc(q.lineage(receiver), source.Equal)
 	if c != nil {
-		carries = carries || slices.ContainsFunc(mapped(childrenOf(c.typeArgs), q.typeFrom), carriesOurs) ||
+		carries = carries || slices.ContainsFunc(xslices.Map(childrenOf(c.typeArgs), q.typeFrom), carriesOurs) ||
 			slices.ContainsFunc(c.arguments, func(a argument) bool { return isPostponed(a.value) || carriesOurs(q.argumentType(a, parameter{})) })
 	}
 	if carries {
@@ -265,7 +266,7 @@ func (q query) shapeOf(lambda node) shape {
 func (q query) expectedCall(reference node) *call {
 	if expected := q.expectedOf(reference); expected != nil {
 		if function := q.functionType(expected); function != nil {
-			return &call{arguments: mapped(function.Args[:len(function.Args)-1], func(t *typ) argument { return argument{typ: t} })}
+			return &call{arguments: xslices.Map(function.Args[:len(function.Args)-1], func(t *typ) argument { return argument{typ: t} })}
 		}
 	}
 	return nil
@@ -353,7 +354,7 @@ func (q query) expectedArgument(n, value node) *typ {
 		if m.callees != nil && !isUsual {
 			return binder.UnknownType("the function that takes it is not proven")
 		}
-		return q.fromOutside(m.outside, receiver, &call{typeArgs: c.typeArgs, arguments: filtered(c.arguments, func(a argument) bool { return !isPostponed(a.value) })})
+		return q.fromOutside(m.outside, receiver, &call{typeArgs: c.typeArgs, arguments: xslices.Filter(c.arguments, func(a argument) bool { return !isPostponed(a.value) })})
 	}
 	var options []*typ
 	for _, each := range m.callees {
@@ -375,7 +376,7 @@ func (q query) parameterType(c *callee, n node, wanted *typ, value node) *typ {
 	if function := q.functionType(wanted); function != nil {
 		given = function.Args[:len(function.Args)-1]
 	}
-	missing := filtered(c.free, func(d *decl) bool { return in.lookup(d) == nil })
+	missing := xslices.Filter(c.free, func(d *decl) bool { return in.lookup(d) == nil })
 	if slices.ContainsFunc(given, func(t *typ) bool { return mentionsAny(t, missing) }) {
 		if continuesCall(n.Parent()) {
 			n = n.Parent()
@@ -395,7 +396,7 @@ func (q query) parameterType(c *callee, n node, wanted *typ, value node) *typ {
 
 // agreedFunction is agreed for parameters, and keeps the parts that several function types share.
 func (q query) agreedFunction(options []*typ) *typ {
-	functions := mapped(options, q.functionType)
+	functions := xslices.Map(options, q.functionType)
 	if len(options) == 1 || slices.Contains(functions, nil) {
 		return q.agreed(options)
 	}
@@ -405,8 +406,8 @@ func (q query) agreedFunction(options []*typ) *typ {
 	}
 	longest := slices.MaxFunc(functions, func(a, b *typ) int { return len(a.Args) - len(b.Args) })
 	for i := range len(longest.Args) - 1 {
-		shared.Args = append(shared.Args, q.agreed(mapped(functions, func(f *typ) *typ { return f.Arg(min(i, len(f.Args)-2)) })))
+		shared.Args = append(shared.Args, q.agreed(xslices.Map(functions, func(f *typ) *typ { return f.Arg(min(i, len(f.Args)-2)) })))
 	}
-	shared.Args = append(shared.Args, q.agreed(mapped(functions, func(f *typ) *typ { return f.Args[len(f.Args)-1] })))
+	shared.Args = append(shared.Args, q.agreed(xslices.Map(functions, func(f *typ) *typ { return f.Args[len(f.Args)-1] })))
 	return shared
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/tenon-refactor/tenon/lang/internal/jvm"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -84,7 +85,7 @@ func (q query) usesElsewhere(d *decl) (hazards []provider.Hazard) {
 	if d.Kind == provider.Parameter && d.Node.Is("parameter", "class_parameter") {
 		// A script may pass it by name.
 		holder := declOf(d.Scope).Name
-		return filtered(q.EmbeddedHazards(d.Name, ".kts"), func(h provider.Hazard) bool {
+		return xslices.Filter(q.EmbeddedHazards(d.Name, ".kts"), func(h provider.Hazard) bool {
 			file, err := q.Read(h.Path)
 			return err != nil || holder != "" && file.Holds(holder) && q.buildSees(h.Path, d, qualifiedName(declOf(topOf(d.Node))))
 		})
@@ -100,7 +101,7 @@ func (q query) usesElsewhere(d *decl) (hazards []provider.Hazard) {
 	derived, _ := javaNames(d)
 	for _, text := range slices.Compact(append([]string{d.Name}, derived...)) {
 		name.Text = text
-		hazards = append(hazards, filtered(jvm.Hazards(q.Task, name, ".kt"), func(h provider.Hazard) bool { return !isJavaSource(h.Path) && q.buildSees(h.Path, d, name.Class) })...)
+		hazards = append(hazards, xslices.Filter(jvm.Hazards(q.Task, name, ".kt"), func(h provider.Hazard) bool { return !isJavaSource(h.Path) && q.buildSees(h.Path, d, name.Class) })...)
 	}
 	if d.Space == values && !slices.Contains(derived, d.Name) {
 		hazards = append(hazards, q.spelledInJava(d.Name, func(file *provider.File, _, word, _ string) bool {
@@ -132,7 +133,7 @@ func (q query) overridesInJava(d *decl, name string) []provider.Hazard {
 	renamed := *d
 	renamed.Name = name
 	derived, _ := javaNames(&renamed)
-	return slices.Concat(mapped(derived, func(method string) []provider.Hazard {
+	return slices.Concat(xslices.Map(derived, func(method string) []provider.Hazard {
 		return q.spelledInJava(method, func(file *provider.File, before, word, after string) bool {
 			return word == method && before != "." && after == "(" && file.Holds(declOf(d.Scope).Name)
 		})
@@ -167,7 +168,7 @@ func (q query) spelledInJava(name string, mayMean func(file *provider.File, befo
 			hazards = append(hazards, provider.Hazard{Location: provider.Location{Path: p}, Doubt: provider.Unreadable, Reason: err.Error()})
 			continue
 		}
-		tokens := filtered(slices.Collect(jvm.JavaTokens(file.Bytes())), func(t provider.Span) bool { return file.Bytes()[t.Start] != '/' })
+		tokens := xslices.Filter(slices.Collect(jvm.JavaTokens(file.Bytes())), func(t provider.Span) bool { return file.Bytes()[t.Start] != '/' })
 		text := func(i int) string {
 			if i < 0 || i >= len(tokens) {
 				return ""

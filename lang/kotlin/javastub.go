@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/jvm"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -232,7 +233,7 @@ func (s *stubber) parameters(prefix string) string {
 func (s *stubber) member(class string, inInterface bool) (text string) {
 	defer s.enter()()
 	words := s.modifiers()
-	head := strings.Join(filtered(words, func(word string) bool { return word == "private" || word == "abstract" }), " ") + " "
+	head := strings.Join(xslices.Filter(words, func(word string) bool { return word == "private" || word == "abstract" }), " ") + " "
 	isStatic := slices.Contains(words, "static")
 	switch word := s.peek(0); {
 	case word == "class" && class != "" && !isStatic && !inInterface:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -80,10 +81,10 @@ func (q query) linked(documented node, segments []string, isOwn bool) (decls []*
 		decls = scopes.Of(documented).Named(segments[0], ^aliases)
 	}
 	if isOwn {
-		return filtered(decls, func(d *decl) bool { return len(segments) == 1 && (len(decls) == 1 || d.Node.Is("class_parameter")) })
+		return xslices.Filter(decls, func(d *decl) bool { return len(segments) == 1 && (len(decls) == 1 || d.Node.Is("class_parameter")) })
 	}
 	if len(decls) > 1 {
-		decls = filtered(decls, isMember)
+		decls = xslices.Filter(decls, isMember)
 	}
 	for scope := documented; decls == nil && scope.Parent().Exists(); scope = scope.Parent() {
 		if isClass(scope) {
@@ -92,8 +93,8 @@ func (q query) linked(documented node, segments []string, isOwn bool) (decls []*
 			decls = scopes.Of(scope).Named(segments[0], ^aliases)
 		}
 	}
-	if found := first(q.importedAs(documented.Root(), segments[0])); decls == nil && found.aliases[first(found.decls)] != nil && len(segments) == 1 {
-		return []*decl{found.aliases[first(found.decls)]}
+	if found := xslices.First(q.importedAs(documented.Root(), segments[0])); decls == nil && found.aliases[xslices.First(found.decls)] != nil && len(segments) == 1 {
+		return []*decl{found.aliases[xslices.First(found.decls)]}
 	} else if decls == nil {
 		decls = found.decls
 	}

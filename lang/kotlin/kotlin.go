@@ -142,26 +142,3 @@ func containerOf(d *decl) string {
 	slices.Reverse(names)
 	return strings.Join(names, ".")
 }
-
-func first[T any](items []T) (item T) {
-	if len(items) > 0 {
-		return items[0]
-	}
-	return item
-}
-
-func filtered[T any](items []T, keep func(T) bool) (kept []T) {
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-func mapped[T, U any](items []T, f func(T) U) (results []U) {
-	for _, item := range items {
-		results = append(results, f(item))
-	}
-	return results
-}

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/tenon-refactor/tenon/lang/internal/jdk"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -183,20 +184,20 @@ func (d describer) classTail(n node) (text string) {
 		text += d.parameters(n)
 	}
 	if supers := supertypesOf(n); supers != nil {
-		text += " : " + strings.Join(mapped(supers, typeText), ", ")
+		text += " : " + strings.Join(xslices.Map(supers, typeText), ", ")
 	}
 	text += " {"
 	if entries := childrenOfKind(bodyOf(n), "enum_entry"); entries != nil {
-		return text + strings.Join(mapped(entries, func(entry node) string { return declOf(entry).Name }), ", ") + "}"
+		return text + strings.Join(xslices.Map(entries, func(entry node) string { return declOf(entry).Name }), ", ") + "}"
 	}
 	if strings.Count(packageOf(n), ".") < 2 && containerOf(declOf(n)) == "" {
 		text += fromJava[declOf(n).Name]
 	}
-	return text + strings.Join(mapped(childrenOf(bodyOf(n)), d.declaration), "") + "}"
+	return text + strings.Join(xslices.Map(childrenOf(bodyOf(n)), d.declaration), "") + "}"
 }
 
 func (d describer) parameters(n node) string {
-	return "(" + strings.Join(mapped(parametersOf(n), func(p node) (text string) {
+	return "(" + strings.Join(xslices.Map(parametersOf(n), func(p node) (text string) {
 		if isVariadic(p) {
 			text = "vararg "
 		}

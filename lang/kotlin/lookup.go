@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -115,14 +116,14 @@ func (s *search) view(t *typ) *typ {
 	case !s.casts, inner.Form == binder.Never:
 		return t
 	case inner.Form == perhapsForm:
-		return &typ{Form: binder.Intersection, Args: mapped(inner.Args, s.view)}
+		return &typ{Form: binder.Intersection, Args: xslices.Map(inner.Args, s.view)}
 	default:
 		return inner
 	}
 }
 
 func (s *search) calleesFor(decls []*decl) []*callee {
-	return mapped(decls, func(d *decl) *callee { return s.calleeFor(d, nil) })
+	return xslices.Map(decls, func(d *decl) *callee { return s.calleeFor(d, nil) })
 }
 
 // level tries declarations of one rank: extensions on a receiver, or with none all that are not extensions.
@@ -223,7 +224,7 @@ func (s *search) imports(receiver *typ) {
 		if s.done {
 			return
 		}
-		found := s.calleesFor(filtered(t.decls, func(d *decl) bool { return d.Space&s.space != 0 }))
+		found := s.calleesFor(xslices.Filter(t.decls, func(d *decl) bool { return d.Space&s.space != 0 }))
 		for _, c := range found {
 			c.alias = t.aliases[c.decl()]
 		}
@@ -249,11 +250,11 @@ func (s *search) imports(receiver *typ) {
 func (s *search) simple() {
 	for _, locals := range localsNamed(s.at, s.name, s.space) {
 		if s.isReference {
-			locals = filtered(locals, func(d *decl) bool { return d.Space != values })
+			locals = xslices.Filter(locals, func(d *decl) bool { return d.Space != values })
 		} else if s.call == nil || locals[0].Space == values {
-			locals = filtered(locals, func(d *decl) bool { return d.Space != locals[0].Space || d == locals[0] })
+			locals = xslices.Filter(locals, func(d *decl) bool { return d.Space != locals[0].Space || d == locals[0] })
 		}
-		s.level(s.calleesFor(filtered(locals, func(d *decl) bool {
+		s.level(s.calleesFor(xslices.Filter(locals, func(d *decl) bool {
 			return d.Kind != provider.TypeParameter || s.space == classes || s.at.NextPart().Is("::")
 		})), nil)
 	}
@@ -341,7 +342,7 @@ func (q query) objectOf(class *decl) *typ {
 }
 
 func (s *search) inPackage(pkg string) {
-	s.level(s.calleesFor(filtered(s.topLevel(pkg, s.name, s.at), func(d *decl) bool { return d.Space&s.space != 0 })), nil)
+	s.level(s.calleesFor(xslices.Filter(s.topLevel(pkg, s.name, s.at), func(d *decl) bool { return d.Space&s.space != 0 })), nil)
 	switch path := pkg + "." + s.name; {
 	case s.callees != nil, s.rejected:
 	case s.call == nil && !startsUpper(s.name) && nextName(s.at).Exists():
@@ -432,7 +433,7 @@ func (q query) implicitLocal(name node) *meaning {
 	if text != "it" && text != "field" || name.PreviousPart().Is(".", "?.", "::") || name.Parent().Is("user_type") {
 		return nil
 	}
-	declared := first(first(localsNamed(name, text, values)))
+	declared := xslices.First(xslices.First(localsNamed(name, text, values)))
 	for outer := range name.Ancestors() {
 		var t *typ
 		switch {

@@ -9,6 +9,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/jvm"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -39,7 +40,7 @@ type parameter struct {
 	optional, variadic bool
 }
 
-func (c *callee) decl() *decl { return first(c.decls) }
+func (c *callee) decl() *decl { return xslices.First(c.decls) }
 
 // signatureOf reads a function, a constructor or a variable.
 func (q query) signatureOf(n node) *callee {
@@ -92,7 +93,7 @@ func (q query) sameSignature(a, b *callee) overload.Fit {
 		len(a.free) != len(b.free) || (a.decl() != nil && a.decl().Space == classes) != (b.decl() != nil && b.decl().Space == classes) {
 		return overload.No
 	}
-	env, isLoose := binder.EnvOf(b.free, mapped(a.free, parameterType)), isJava(a.decl()) || isJava(b.decl())
+	env, isLoose := binder.EnvOf(b.free, xslices.Map(a.free, parameterType)), isJava(a.decl()) || isJava(b.decl())
 	fit := overload.Yes
 	compare := func(one, other *typ, oneWritten, otherWritten node) {
 		same := sameType(one, q.Substitute(other, env), isLoose)
@@ -155,7 +156,7 @@ func (q query) members(t *typ, name string, space binder.Space) (members []*call
 	}
 	if space&values != 0 && !slices.ContainsFunc(members, func(c *callee) bool { return c.isValue && !isJava(c.decl()) }) {
 		if property := q.javaProperty(lineage, name); property != nil {
-			members = append(filtered(members, func(c *callee) bool { return !c.isValue }), property...)
+			members = append(xslices.Filter(members, func(c *callee) bool { return !c.isValue }), property...)
 		}
 	}
 	return members, open
@@ -237,7 +238,7 @@ func (q query) dataMember(owner *typ, name string) *callee {
 // statics returns what is reached through a class with no instance. Java's are inherited.
 func (q query) statics(class node, name string, space binder.Space) (decls []*decl) {
 	for _, twin := range q.twins(declOf(class)) {
-		decls = append(decls, filtered(membersOf(twin.Node, name, space), func(d *decl) bool { return isStatic(d) || d.Space == classes })...)
+		decls = append(decls, xslices.Filter(membersOf(twin.Node, name, space), func(d *decl) bool { return isStatic(d) || d.Space == classes })...)
 		if companion := companionOf(twin.Node); name == "Companion" && companion != nil && companion.Name == "" && space&classes != 0 {
 			decls = append(decls, companion)
 		}
@@ -245,7 +246,7 @@ func (q query) statics(class node, name string, space binder.Space) (decls []*de
 	if decls == nil && space != classes && isJava(declOf(class)) {
 		for _, super := range q.ancestors(class) {
 			if isJava(super.Decl) {
-				decls = append(decls, filtered(membersOf(super.Decl.Node, name, space&^classes), isStatic)...)
+				decls = append(decls, xslices.Filter(membersOf(super.Decl.Node, name, space&^classes), isStatic)...)
 			}
 		}
 	}
@@ -269,7 +270,7 @@ func (q query) enumMember(class node, name string) *callee {
 // invocation returns the call of a value that has a function type.
 func invocation(function *typ) *callee {
 	last := len(function.Args) - 1
-	return &callee{parameters: mapped(function.Args[:last], func(t *typ) parameter { return parameter{typ: t} }), result: function.Args[last]}
+	return &callee{parameters: xslices.Map(function.Args[:last], func(t *typ) parameter { return parameter{typ: t} }), result: function.Args[last]}
 }
 
 // abstractMethod returns the method that a lambda stands for in an interface, or nil.
@@ -281,7 +282,7 @@ func (q query) abstractMethod(t *typ) *callee {
 		if owner.Form != binder.Instance || owner.Decl.Kind != provider.Trait {
 			continue
 		}
-		abstract := filtered(scopes.Of(owner.Decl.Node).Decls, func(d *decl) bool {
+		abstract := xslices.Filter(scopes.Of(owner.Decl.Node).Decls, func(d *decl) bool {
 			isAbstract := has(d.Node, "abstract") || !isJava(d) && !d.Node.ChildOfKind("function_body").Exists()
 			return d.Space == functions && isAbstract && d.Name != "equals"
 		})

@@ -5,13 +5,14 @@ import (
 	"path"
 	"strings"
 
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
 // MoveFiles implements [provider.FileMover]. A file whose package followed its folder takes that of the new one.
 func (a *analysis) MoveFiles(ctx context.Context, request provider.MoveFilesQuery) (*provider.Patch, error) {
 	r := a.newRelocation(ctx, request.Finder)
-	moves := filtered(request.Moves, func(move provider.Move) bool { return isSource(move.From) })
+	moves := xslices.Filter(request.Moves, func(move provider.Move) bool { return isSource(move.From) })
 	for _, move := range moves {
 		root, err := a.RootOf(ctx, move.From)
 		if err != nil {
@@ -29,7 +30,7 @@ func (a *analysis) MoveFiles(ctx context.Context, request provider.MoveFilesQuer
 	var leaving []string
 	for _, move := range moves {
 		root := r.Syntax(move.From)
-		decls, pkg := filtered(scopes.Of(root).Decls, isTopLevel), r.homes[root].pkg
+		decls, pkg := xslices.Filter(scopes.Of(root).Decls, isTopLevel), r.homes[root].pkg
 		r.followFacade(root, decls, qualify(pkg, facadeOf(root, move.To)))
 		if pkg == packageOf(root) {
 			continue
@@ -65,7 +66,7 @@ func (r *relocation) repackage(root node, pkg string) {
 		r.Splices = append(r.Splices, afterHeader(root, "package "+escaped(pkg)+"\n"))
 	}
 	for _, line := range importsOf(root) {
-		if d := first(r.importedBy(line)); d != nil && line.text() == qualify(pkg, d.Name) && r.packageAfter(d) == pkg {
+		if d := xslices.First(r.importedBy(line)); d != nil && line.text() == qualify(pkg, d.Name) && r.packageAfter(d) == pkg {
 			r.Splices = append(r.Splices, sourceOf(root).Delete(line.node.Span()))
 		}
 	}

@@ -5,17 +5,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
 // MoveSymbols implements [provider.SymbolMover].
 func (a *analysis) MoveSymbols(ctx context.Context, request provider.MoveSymbolsQuery) (*provider.Patch, error) {
 	r := a.newRelocation(ctx, request.Finder)
-	decls, err := r.DeclsOf(mapped(request.Symbols, func(s provider.Symbol) provider.SymbolID { return s.ID }))
+	decls, err := r.DeclsOf(xslices.Map(request.Symbols, func(s provider.Symbol) provider.SymbolID { return s.ID }))
 	if err != nil {
 		return nil, err
 	}
-	if d := first(filtered(decls, func(d *decl) bool { return !isTopLevel(d) || !standsOnItsOwn(d) })); d != nil {
+	if d := xslices.First(xslices.Filter(decls, func(d *decl) bool { return !isTopLevel(d) || !standsOnItsOwn(d) })); d != nil {
 		return &provider.Patch{Objection: objection(provider.WrongTarget, d.Ident, "%s is not declared at the top of its file", d.Name)}, nil
 	}
 	root, target := decls[0].Scope, r.Syntax(request.To)
@@ -61,7 +62,7 @@ func (r *relocation) confirmImports(d *decl) {
 func (r *relocation) copyImports(moved node, to home) {
 	for _, line := range importsOf(moved.Root()) {
 		given := r.importedBy(line)
-		switch d := first(given); {
+		switch d := xslices.First(given); {
 		case line.star && (line.path() == to.pkg || !r.usesStar(line, moved)):
 		case !line.star && !r.usesImport(line, moved, withComments(moved)):
 		case d != nil && line.text() == qualify(to.pkg, d.Name):
@@ -99,9 +100,9 @@ func (r *relocation) usesStar(line importLine, under node) bool {
 
 // widenPrivates makes internal what is private to the file, and would be used from the other one.
 func (r *relocation) widenPrivates(root node) {
-	privates := filtered(scopes.Of(root).Decls, func(d *decl) bool { return isTopLevel(d) && has(d.Node, "private") })
-	widened := filtered(privates, func(d *decl) bool {
-		uses := filtered(r.usesOfName(root, d.Name), func(name node) bool { return d.In(r.fork().meaningOf(name).targets()) })
+	privates := xslices.Filter(scopes.Of(root).Decls, func(d *decl) bool { return isTopLevel(d) && has(d.Node, "private") })
+	widened := xslices.Filter(privates, func(d *decl) bool {
+		uses := xslices.Filter(r.usesOfName(root, d.Name), func(name node) bool { return d.In(r.fork().meaningOf(name).targets()) })
 		if has(d.Node, "operator") {
 			uses = append(uses, r.operatorUses(root, d.Name)...)
 		}
@@ -109,7 +110,7 @@ func (r *relocation) widenPrivates(root node) {
 	})
 	for i := 0; i < len(widened); i++ {
 		d := widened[i]
-		widened = append(widened, filtered(privates, func(class *decl) bool { return !class.In(widened) && r.exposes(d, class) })...)
+		widened = append(widened, xslices.Filter(privates, func(class *decl) bool { return !class.In(widened) && r.exposes(d, class) })...)
 		r.widen(d.Node)
 		r.Recheck = []string{root.Path()} // it may now clash with what is private to another file
 	}
@@ -166,7 +167,7 @@ func (r *relocation) carry(decls []*decl, target node, to home) {
 	if empties(root, decls) {
 		r.Deletes = []string{root.Path()}
 	}
-	optIns := filtered(childrenOfKind(root, "file_annotation"), func(n node) bool { return strings.Contains(n.Text(), "OptIn") })
+	optIns := xslices.Filter(childrenOfKind(root, "file_annotation"), func(n node) bool { return strings.Contains(n.Text(), "OptIn") })
 	for _, optIn := range optIns {
 		if !strings.Contains(target.Text(), strings.TrimSpace(optIn.Text())) {
 			r.Hazards = append(r.Hazards, hazardAt(optIn, provider.Unproven, "the text that moves may need this annotation in its new file"))

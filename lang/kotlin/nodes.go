@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 )
 
 // operandWords are the keywords that the grammar reads as names.
@@ -27,7 +28,7 @@ func isFunction(n node) bool {
 func childrenOf(n node) []node { return slices.Collect(n.Children()) }
 
 func childrenOfKind(n node, kinds ...string) []node {
-	return filtered(childrenOf(n), func(child node) bool { return child.Is(kinds...) })
+	return xslices.Filter(childrenOf(n), func(child node) bool { return child.Is(kinds...) })
 }
 
 func nameOf(identifier node) string { return strings.Trim(identifier.Text(), "`") }
@@ -93,7 +94,7 @@ func annotationName(mark node) string {
 }
 
 func annotationOf(n node, names ...string) node {
-	return first(filtered(annotationsOf(n), func(mark node) bool { return slices.Contains(names, annotationName(mark)) }))
+	return xslices.First(xslices.Filter(annotationsOf(n), func(mark node) bool { return slices.Contains(names, annotationName(mark)) }))
 }
 
 func lastName(n node) (name node) {
@@ -105,7 +106,9 @@ func lastName(n node) (name node) {
 	return name
 }
 
-func dotted(n node) string { return strings.Join(mapped(childrenOfKind(n, "identifier"), nameOf), ".") }
+func dotted(n node) string {
+	return strings.Join(xslices.Map(childrenOfKind(n, "identifier"), nameOf), ".")
+}
 
 func bodyOf(class node) node { return class.ChildOfKind("class_body", "enum_class_body") }
 
@@ -305,5 +308,5 @@ func isMisread(at node) bool {
 
 // statementsOf returns those of a block or a lambda.
 func statementsOf(n node) []node {
-	return filtered(childrenOf(n), func(child node) bool { return !child.Is("lambda_parameters") })
+	return xslices.Filter(childrenOf(n), func(child node) bool { return !child.Is("lambda_parameters") })
 }

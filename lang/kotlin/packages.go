@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -44,7 +45,7 @@ func (q query) selected(word string, filter *provider.Filter) (files []*provider
 // filesOf returns the files of a package, which may be in any folder.
 func (q query) filesOf(pkg string) []*provider.File {
 	return q.packages.Get(q.Task, pkg, nil, func() []*provider.File {
-		return filtered(q.selected(lastSegment(pkg), endsPackage), func(file *provider.File) bool { return packageIn(file) == pkg })
+		return xslices.Filter(q.selected(lastSegment(pkg), endsPackage), func(file *provider.File) bool { return packageIn(file) == pkg })
 	})
 }
 
@@ -77,8 +78,8 @@ func (q query) topLevel(pkg, name string, at node) []*decl {
 	if isLibrary(at) {
 		return q.library(pkg, name)
 	}
-	visible := filtered(q.declaredIn(pkg, name), func(d *decl) bool { return d.Node.File() == at.File() || !has(d.Node, "private") })
-	visible = filtered(visible, func(d *decl) bool {
+	visible := xslices.Filter(q.declaredIn(pkg, name), func(d *decl) bool { return d.Node.File() == at.File() || !has(d.Node, "private") })
+	visible = xslices.Filter(visible, func(d *decl) bool {
 		return moduleOf(d.Node) == moduleOf(at) || isMultiplatform(d.Node) || !slices.ContainsFunc(visible, func(own *decl) bool {
 			return moduleOf(own.Node) == moduleOf(at) && own.Space == d.Space && writtenSignature(own) == writtenSignature(d)
 		})
@@ -100,7 +101,7 @@ func writtenSignature(d *decl) string {
 }
 
 func writtenParameters(n node) string {
-	return strings.Join(mapped(parametersOf(n), func(p node) string { return writtenType(p).Text() }), ",")
+	return strings.Join(xslices.Map(parametersOf(n), func(p node) string { return writtenType(p).Text() }), ",")
 }
 
 // isPackage reports whether the repository or a standard library has a package.
@@ -123,7 +124,7 @@ func (l importLine) path() string { return dotted(l.last.Parent()) }
 var importLines syntax.Note[[]importLine]
 
 func importsOf(root node) []importLine {
-	return importLines.Of(root, func() []importLine { return mapped(childrenOfKind(root, "import"), importOf) })
+	return importLines.Of(root, func() []importLine { return xslices.Map(childrenOfKind(root, "import"), importOf) })
 }
 
 func importOf(n node) importLine {
@@ -210,9 +211,9 @@ func (q query) importedAs(root node, name string) []tier {
 		keepsName := func(d *decl) bool { return renamed == nil || !slices.Contains(renamed, qualifiedName(d)) }
 		tiers = append(tiers, explicit)
 		for _, decls := range [][]*decl{q.topLevel(packageOf(root), name, root), starred, q.importedByDefault(root, name)} {
-			tiers = append(tiers, tier{decls: filtered(decls, keepsName)})
+			tiers = append(tiers, tier{decls: xslices.Filter(decls, keepsName)})
 		}
-		return filtered(tiers, func(t tier) bool { return t.decls != nil || t.outside != nil })
+		return xslices.Filter(tiers, func(t tier) bool { return t.decls != nil || t.outside != nil })
 	})
 }
 

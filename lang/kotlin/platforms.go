@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 )
 
 func isMultiplatform(n node) bool { return has(n, "expect", "actual") }
@@ -42,7 +43,7 @@ func (q query) twins(d *decl) []*decl {
 	switch {
 	case !isOurs(d), !isMultiplatform(d.Node) && !isMultiplatform(topOf(d.Node)):
 	case isTopLevel(d):
-		all = filtered(q.declaredIn(packageOf(d.Node), d.Name), func(other *decl) bool { return other.Space == classes && isMultiplatform(other.Node) })
+		all = xslices.Filter(q.declaredIn(packageOf(d.Node), d.Name), func(other *decl) bool { return other.Space == classes && isMultiplatform(other.Node) })
 	case isMember(d):
 		for _, outer := range q.twins(declOf(d.Scope)) {
 			if !d.Node.Is("companion_object") {
@@ -52,7 +53,7 @@ func (q query) twins(d *decl) []*decl {
 			}
 		}
 	}
-	expected := filtered(all, func(other *decl) bool { return has(other.Node, "expect") })
+	expected := xslices.Filter(all, func(other *decl) bool { return has(other.Node, "expect") })
 	return binder.Merge(expected, all, []*decl{d})
 }
 
@@ -64,7 +65,7 @@ func (q query) twinParameters(d *decl) (twins []*decl) {
 	var holders []node
 	if d.Scope.Is("secondary_constructor") || isClass(d.Scope) {
 		for _, twin := range q.twins(declOf(classAround(d.Node))) {
-			holders = append(holders, filtered(constructorsOf(twin.Node), func(holder node) bool {
+			holders = append(holders, xslices.Filter(constructorsOf(twin.Node), func(holder node) bool {
 				return writtenParameters(holder) == writtenParameters(d.Scope) && d.Space == values
 			})...)
 			if d.Space == classes {
@@ -80,7 +81,7 @@ func (q query) twinParameters(d *decl) (twins []*decl) {
 		}
 	}
 	for _, holder := range holders {
-		twins = append(twins, filtered(scopes.Of(holder).Named(d.Name, d.Space), func(other *decl) bool { return other.Node.Is("parameter", "class_parameter", "type_parameter") })...)
+		twins = append(twins, xslices.Filter(scopes.Of(holder).Named(d.Name, d.Space), func(other *decl) bool { return other.Node.Is("parameter", "class_parameter", "type_parameter") })...)
 	}
 	return twins
 }

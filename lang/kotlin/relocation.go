@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/jvm"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -48,7 +49,7 @@ func (r *relocation) packageAfter(d *decl) string { return r.homeOf(d.Node.Root(
 
 // escaped writes a package as source.
 func escaped(pkg string) string {
-	return strings.Join(mapped(strings.Split(pkg, "."), func(segment string) string {
+	return strings.Join(xslices.Map(strings.Split(pkg, "."), func(segment string) string {
 		if keywords[segment] {
 			return "`" + segment + "`"
 		}
@@ -110,7 +111,7 @@ func (q query) sealedKin(d *decl) (kin []*decl) {
 
 func (r *relocation) followOperator(d *decl) {
 	pkg := packageOf(d.Node)
-	for _, root := range slices.Concat(r.SyntaxOfAll(mapped(r.filesOf(pkg), (*provider.File).Path)), r.Holding(pkg+".*")) {
+	for _, root := range slices.Concat(r.SyntaxOfAll(xslices.Map(r.filesOf(pkg), (*provider.File).Path)), r.Holding(pkg+".*")) {
 		for _, use := range r.operatorUses(root, d.Name) {
 			r.need(d, r.homeOf(root, use.Start()))
 		}
@@ -190,8 +191,8 @@ func (r *relocation) keepNeeds(moved node) {
 		}
 	}
 	keep(r.linkedIn(moved))
-	for _, file := range filtered(r.filesOf(from), func(file *provider.File) bool { return unitOf(file).outermost["operator"] }) {
-		keep(filtered(scopes.Of(r.SyntaxOf(file)).Decls, func(d *decl) bool { return has(d.Node, "operator") && r.operatorUses(moved, d.Name) != nil }))
+	for _, file := range xslices.Filter(r.filesOf(from), func(file *provider.File) bool { return unitOf(file).outermost["operator"] }) {
+		keep(xslices.Filter(scopes.Of(r.SyntaxOf(file)).Decls, func(d *decl) bool { return has(d.Node, "operator") && r.operatorUses(moved, d.Name) != nil }))
 	}
 }
 
@@ -199,7 +200,7 @@ func (r *relocation) keepNeeds(moved node) {
 func (r *relocation) followFacade(root node, moved []*decl, after string) {
 	name := facadeOf(root, root.Path())
 	before := qualify(packageOf(root), name)
-	moved = filtered(moved, func(d *decl) bool { return d.Space != classes && (!has(d.Node, "private") || isEntryPoint(d)) })
+	moved = xslices.Filter(moved, func(d *decl) bool { return d.Space != classes && (!has(d.Node, "private") || isEntryPoint(d)) })
 	if moved == nil || before == after {
 		return
 	}
@@ -241,7 +242,7 @@ func (r *relocation) packageFor(to string, root node) string {
 	if from == folder {
 		return own
 	}
-	neighbours := slices.Compact(mapped(r.SyntaxOfAll(r.Files(func(p string) bool { return isSource(p) && path.Dir(p) == folder })), packageOf))
+	neighbours := slices.Compact(xslices.Map(r.SyntaxOfAll(r.Files(func(p string) bool { return isSource(p) && path.Dir(p) == folder })), packageOf))
 	if len(neighbours) == 1 {
 		return neighbours[0]
 	}
@@ -271,7 +272,7 @@ func (r *relocation) finish(leaving []string) *provider.Patch {
 			r.Splices = append(r.Splices, addImports(root, r.imports[name])...)
 		}
 	}
-	arrivals := mapped(slices.Collect(maps.Values(r.homes)), func(h home) string { return h.pkg })
+	arrivals := xslices.Map(slices.Collect(maps.Values(r.homes)), func(h home) string { return h.pkg })
 	r.Splices = append(r.Splices, r.dropStarsOfEmptied(leaving, r.Deletes, arrivals)...)
 	return &r.Patch
 }

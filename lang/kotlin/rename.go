@@ -10,6 +10,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/jvm"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -33,7 +34,7 @@ func nameFault(name string) string {
 // Rename implements [provider.Renamer].
 func (a *analysis) Rename(ctx context.Context, request provider.RenameQuery) (*provider.Renaming, error) {
 	q, name := query{a.NewTask(ctx), a.rules}, request.NewName
-	members, err := q.DeclsOf(mapped(request.Members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
+	members, err := q.DeclsOf(xslices.Map(request.Members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +80,7 @@ func (q query) declarationProblem(d *decl) string {
 	case d.Space == functions && isMember(d) && q.clashesWithImplicit(d):
 		return "the language gives this class such a member already"
 	case d.Space == classes || d.Kind == provider.Variant:
-		if isMember(d) && len(filtered(membersOf(d.Scope, d.Name, classes|values), func(other *decl) bool { return !isExtension(other) })) > 1 {
+		if isMember(d) && len(xslices.Filter(membersOf(d.Scope, d.Name, classes|values), func(other *decl) bool { return !isExtension(other) })) > 1 {
 			return "a class has two members of this name"
 		}
 		return q.constructorClash(d)
@@ -102,7 +103,7 @@ func (q query) constructorClash(d *decl) string {
 		return ""
 	}
 	namesakes := q.topLevel(packageOf(d.Node), d.Name, d.Node)
-	for _, class := range filtered(namesakes, func(other *decl) bool { return other.Kind == provider.Struct && isOurs(other) }) {
+	for _, class := range xslices.Filter(namesakes, func(other *decl) bool { return other.Kind == provider.Struct && isOurs(other) }) {
 		for _, other := range namesakes {
 			if other.Space == values && !isExtension(other) {
 				return "a class and a property have one name"
@@ -122,7 +123,7 @@ func (q query) clashesOnJVM(d *decl) bool {
 	if isMember(d) {
 		for _, super := range q.ancestors(d.Scope) {
 			if super.Form == binder.Instance {
-				rivals = slices.Concat(rivals, filtered(scopes.Of(super.Decl.Node).Decls, func(other *decl) bool { return other.Space != d.Space && !has(other.Node, "private") }))
+				rivals = slices.Concat(rivals, xslices.Filter(scopes.Of(super.Decl.Node).Decls, func(other *decl) bool { return other.Space != d.Space && !has(other.Node, "private") }))
 			}
 		}
 	}
@@ -146,7 +147,7 @@ func (q query) methodsOnJVM(d *decl) (methods []string) {
 		return nil
 	}
 	c := q.calleeFor(d, nil)
-	types := mapped(c.parameters, func(p parameter) string { return q.erased(p.typ) })
+	types := xslices.Map(c.parameters, func(p parameter) string { return q.erased(p.typ) })
 	if c.receiver != nil {
 		types = slices.Insert(types, 0, q.erased(c.receiver))
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -49,7 +50,7 @@ func (q query) resolveName(site binder.Site) []binder.Use {
 	case parent.Is("this_expression", "super_expression"), n.FieldName() == "label":
 		return []binder.Use{q.labelUse(site)}
 	case parent.Is("type_constraint"):
-		return []binder.Use{site.Binds(provider.Read, first(localsNamed(n, site.Name, classes))...)}
+		return []binder.Use{site.Binds(provider.Read, xslices.First(localsNamed(n, site.Name, classes))...)}
 	}
 	return []binder.Use{q.use(site, q.meaningOf(n), roleOf(n))}
 }
@@ -76,7 +77,7 @@ func roleOf(name node) provider.Role {
 
 // bind is [binder.Site.Binds] with a readable name for what is not the repository's Kotlin.
 func (q query) bind(site binder.Site, role provider.Role, decls ...*decl) binder.Use {
-	ours := filtered(decls, func(d *decl) bool { return isOurs(d) && d.Name != "" })
+	ours := xslices.Filter(decls, func(d *decl) bool { return isOurs(d) && d.Name != "" })
 	if len(ours) == len(decls) && ours != nil {
 		return site.Binds(role, decls...)
 	}
@@ -199,11 +200,11 @@ func (q query) labelUse(site binder.Site) binder.Use {
 // one of them adds an import, if the file uses others too.
 func (q query) importUses(site binder.Site) (uses []binder.Use) {
 	n, line := site.Node, site.Node.Parent().Parent()
-	segments := mapped(childrenOf(n.Parent())[:n.Position()+1], nameOf)
+	segments := xslices.Map(childrenOf(n.Parent())[:n.Position()+1], nameOf)
 	decls := q.pathMeaning(segments, n.Root())
 	isLast := !n.Next().Exists() && !line.HasToken("*")
 	if !isLast {
-		decls = filtered(decls, func(d *decl) bool { return d.Space == classes })
+		decls = xslices.Filter(decls, func(d *decl) bool { return d.Space == classes })
 	}
 	if outside := q.outsideAt(strings.Join(segments, ".")); decls == nil && outside.Form == binder.Unknown && (isLast || startsUpper(site.Name)) {
 		use := site.Doubts(provider.Import, provider.UnresolvedImport, "%s", outside.Text)
@@ -253,7 +254,7 @@ func (q query) usedGroups(decls []*decl, line node) (groups [][]*decl) {
 		}
 		used = append(used, m.targets()...)
 	}
-	if kept := filtered(groups, func(group []*decl) bool { return slices.ContainsFunc(group, func(d *decl) bool { return d.In(used) }) }); kept != nil {
+	if kept := xslices.Filter(groups, func(group []*decl) bool { return slices.ContainsFunc(group, func(d *decl) bool { return d.In(used) }) }); kept != nil {
 		return kept
 	}
 	return groups[:1]

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -188,7 +189,7 @@ func isStatic(d *decl) bool {
 }
 
 func membersOf(class node, name string, space binder.Space) []*decl {
-	return filtered(scopes.Of(class).Named(name, space), isMember)
+	return xslices.Filter(scopes.Of(class).Named(name, space), isMember)
 }
 
 func companionOf(class node) *decl {
@@ -199,7 +200,7 @@ func companionOf(class node) *decl {
 }
 
 func typeParametersOf(n node) []*decl {
-	return mapped(childrenOf(n.ChildOfKind("type_parameters")), declOf)
+	return xslices.Map(childrenOf(n.ChildOfKind("type_parameters")), declOf)
 }
 
 func classAround(n node) node {
@@ -232,7 +233,7 @@ func localsNamed(at node, name string, space binder.Space) (levels [][]*decl) {
 			continue
 		}
 		seesParameters := inInitializer && child == bodyOf(outer) || child.Is("primary_constructor", "delegation_specifiers")
-		visible := filtered(scopes.Of(outer).Named(name, space), func(d *decl) bool {
+		visible := xslices.Filter(scopes.Of(outer).Named(name, space), func(d *decl) bool {
 			if d.Node.Is("class_parameter") {
 				return seesParameters && (!child.Is("primary_constructor") || d.Node.End() <= at.Start())
 			} else if d.Node.Is("parameter") && child.Is("function_value_parameters") {

@@ -10,6 +10,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	"github.com/tenon-refactor/tenon/lang/internal/signature"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -135,9 +136,9 @@ var capitalised = regexp.MustCompile(`(?:^|[^.\w"])([A-Z]\w*)`)
 // bringAlong imports the classes that new text names, where the target's file knows them and this one does not.
 func (r *reshaping) bringAlong(text string, at node) {
 	for _, match := range capitalised.FindAllStringSubmatch(text, -1) {
-		known := first(r.importedAs(r.target.Root(), match[1]))
+		known := xslices.First(r.importedAs(r.target.Root(), match[1]))
 		switch root := at.Root(); {
-		case r.importedAs(root, match[1]) != nil, known.aliases[first(known.decls)] != nil, strings.Contains(text, `"`):
+		case r.importedAs(root, match[1]) != nil, known.aliases[xslices.First(known.decls)] != nil, strings.Contains(text, `"`):
 		case known.outside != nil && known.outside.Form == binder.Foreign:
 			r.imports[root] = append(r.imports[root], known.outside.Text)
 		case known.decls != nil:
@@ -257,7 +258,7 @@ func (r *reshaping) rewriteArguments(n node, c *call, change signature.Call) boo
 	if !change.Changed {
 		entries = signature.After(len(c.arguments), nil)
 	}
-	entries = filtered(entries, func(e layout.Entry) bool { return e.Item == layout.New || e.Item != lambda })
+	entries = xslices.Filter(entries, func(e layout.Entry) bool { return e.Item == layout.New || e.Item != lambda })
 	for i, e := range entries {
 		if e.Item != layout.New && c.arguments[e.Item].name != "" {
 			entries[i].Prefix = ""
@@ -273,7 +274,7 @@ func (r *reshaping) rewriteArguments(n node, c *call, change signature.Call) boo
 	if c.list.Exists() {
 		r.Splices = append(r.Splices, itemsIn(c.list).Rewrite(entries)...)
 	} else {
-		open, end = "("+first(entries).Prefix, max(calleeAt(n).End(), c.typeArgs.End())
+		open, end = "("+xslices.First(entries).Prefix, max(calleeAt(n).End(), c.typeArgs.End())
 	}
 	var trailing provider.Span
 	if lambda >= 0 {
@@ -297,7 +298,7 @@ func (r *reshaping) rewriteArguments(n node, c *call, change signature.Call) boo
 
 // parameterName returns a parameter's name in the declaration that a call means, as an override may have its own.
 func (r *reshaping) parameterName(n node, position int) string {
-	if c := first(r.fork().calledBy(n).callees); c != nil && position < len(c.parameters) {
+	if c := xslices.First(r.fork().calledBy(n).callees); c != nil && position < len(c.parameters) {
 		return c.parameters[position].name
 	}
 	return r.plan.Parameters[position].Name

@@ -3,6 +3,7 @@ package kotlin
 import (
 	"context"
 
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -16,7 +17,7 @@ func (a *analysis) Trace(ctx context.Context, members []provider.Symbol, uses []
 			}
 		}
 	}
-	decls, err := q.DeclsOf(mapped(members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
+	decls, err := q.DeclsOf(xslices.Map(members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
 	for _, d := range decls {
 		for _, hazard := range q.fork().unnamedUses(d) {
 			use := provider.Reference{Span: hazard.Span, Name: d.Name, Doubt: hazard.Doubt, Reason: hazard.Reason}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -41,7 +42,7 @@ func nonNull(t *typ) *typ {
 		t = t.Args[0]
 	}
 	if t.Form == perhapsForm && t.Args[0].Form == nullableForm {
-		return &typ{Form: perhapsForm, Args: mapped(t.Args, nonNull)}
+		return &typ{Form: perhapsForm, Args: xslices.Map(t.Args, nonNull)}
 	}
 	return t
 }
@@ -78,7 +79,7 @@ func (q query) typeFrom(n node) *typ {
 			if receiver := list.Previous(); isType(receiver) {
 				t.Text, t.Args = withReceiver, []*typ{q.typeFrom(receiver)}
 			}
-			t.Args = append(t.Args, mapped(append(childrenOf(list), n.LastChild()), q.typeFrom)...)
+			t.Args = append(t.Args, xslices.Map(append(childrenOf(list), n.LastChild()), q.typeFrom)...)
 			return t
 		case "user_type":
 			return q.namedType(lastName(n))
@@ -90,9 +91,9 @@ func (q query) typeFrom(n node) *typ {
 func (q query) namedType(name node) *typ {
 	m := q.meaningOf(name)
 	written := childrenOf(name.Next())
-	d := first(m.targets())
+	d := xslices.First(m.targets())
 	if d == nil && m.outside != nil && m.outside.Form == binder.Foreign {
-		return &typ{Form: binder.Foreign, Text: m.outside.Text, Args: mapped(written, q.typeFrom)}
+		return &typ{Form: binder.Foreign, Text: m.outside.Text, Args: xslices.Map(written, q.typeFrom)}
 	} else if d == nil {
 		return binder.UnknownType("the type %s is not found", name.Text())
 	}
@@ -162,7 +163,7 @@ func allTypeParameters(class node) []*decl {
 }
 
 func (q query) selfType(class node) *typ {
-	return binder.InstanceOf(q.twins(declOf(class))[0], mapped(allTypeParameters(class), parameterType)...)
+	return binder.InstanceOf(q.twins(declOf(class))[0], xslices.Map(allTypeParameters(class), parameterType)...)
 }
 
 // envOf gives the type parameters of a class, or of one of its twins, the arguments of a type.
@@ -217,7 +218,7 @@ func (q query) lineage(t *typ) (all []*typ) {
 	switch t.Form {
 	case binder.Instance:
 		env := envOf(t.Decl.Node, t)
-		return append([]*typ{t}, mapped(q.ancestors(t.Decl.Node), func(super *typ) *typ { return q.Substitute(super, env) })...)
+		return append([]*typ{t}, xslices.Map(q.ancestors(t.Decl.Node), func(super *typ) *typ { return q.Substitute(super, env) })...)
 	case binder.Unknown, binder.Foreign, opaqueForm:
 		return []*typ{t}
 	case binder.Function:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -121,9 +122,9 @@ func (q query) specialForm(head syntax.Node, origin string, indexes []syntax.Nod
 		}
 		return anyType
 	case "typing.Union":
-		return binder.UnionOf(mapped(indexes, q.annotation)...)
+		return binder.UnionOf(xslices.Map(indexes, q.annotation)...)
 	case "typing.Literal":
-		return binder.UnionOf(mapped(indexes, func(n syntax.Node) *binder.Type { return q.typeOf(unwrap(n)) })...)
+		return binder.UnionOf(xslices.Map(indexes, func(n syntax.Node) *binder.Type { return q.typeOf(unwrap(n)) })...)
 	case "typing.Type", "builtins.type":
 		if len(indexes) == 0 {
 			return q.builtinType("type")
@@ -136,24 +137,11 @@ func (q query) specialForm(head syntax.Node, origin string, indexes []syntax.Nod
 		if len(indexes) == 0 || unwrap(indexes[len(indexes)-1]).Is("ellipsis") {
 			return q.builtinType("tuple", first)
 		}
-		return &binder.Type{Form: binder.Tuple, Args: mapped(indexes, q.annotation)}
+		return &binder.Type{Form: binder.Tuple, Args: xslices.Map(indexes, q.annotation)}
 	case "typing.Callable":
 		return q.callableType(indexes)
 	}
 	return nil
-}
-
-func mapped[T, U any](values []T, f func(T) U) []U {
-	results := make([]U, len(values))
-	for i, value := range values {
-		results[i] = f(value)
-	}
-	return results
-}
-
-// every reports whether there are values, and all pass a test.
-func every[T any](values []T, test func(T) bool) bool {
-	return len(values) > 0 && !slices.ContainsFunc(values, func(value T) bool { return !test(value) })
 }
 
 func (q query) callableType(indexes []syntax.Node) *binder.Type {
@@ -162,7 +150,7 @@ func (q query) callableType(indexes []syntax.Node) *binder.Type {
 	}
 	var args []*binder.Type
 	if list := unwrap(indexes[0]); list.Is("list") {
-		args = mapped(slices.Collect(list.Children()), q.annotation)
+		args = xslices.Map(slices.Collect(list.Children()), q.annotation)
 	}
 	return &binder.Type{Form: binder.Function, Args: append(args, q.annotation(indexes[1]))}
 }
@@ -279,7 +267,7 @@ func (q query) boundOf(variable *binder.Decl) *binder.Type {
 	if len(limits) == 0 {
 		return binder.UnknownType("the type variable %s has no bound", variable.Name)
 	}
-	return binder.UnionOf(mapped(limits, q.annotation)...).Map(func(limit *binder.Type) *binder.Type {
+	return binder.UnionOf(xslices.Map(limits, q.annotation)...).Map(func(limit *binder.Type) *binder.Type {
 		if limit.Form == binder.Parameter {
 			return binder.CutType
 		}
@@ -399,4 +387,9 @@ func (q query) isTypeArgument(n syntax.Node) bool {
 		return position > 0
 	}
 	return false
+}
+
+// areAll reports whether there are values, and all pass a test.
+func areAll[T any](values []T, test func(T) bool) bool {
+	return len(values) > 0 && xslices.Every(values, test)
 }

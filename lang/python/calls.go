@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -16,7 +17,7 @@ type argument struct {
 }
 
 func (q query) argumentsAt(call syntax.Node) []argument {
-	return mapped(argumentsOf(call), func(n syntax.Node) argument { return argument{node: n} })
+	return xslices.Map(argumentsOf(call), func(n syntax.Node) argument { return argument{node: n} })
 }
 
 func (q query) typeOfArgument(a argument) *binder.Type {
@@ -38,7 +39,7 @@ func (q query) call(callee *binder.Type, arguments []argument) *binder.Type {
 			if !callee.Node.Exists() {
 				return callee.Arg(len(callee.Args) - 1)
 			}
-			return binder.UnionOf(mapped(q.signaturesFor(callee, arguments), q.resultOf)...)
+			return binder.UnionOf(xslices.Map(q.signaturesFor(callee, arguments), q.resultOf)...)
 		case classOfForm:
 			return callee.Arg(0)
 		case binder.Static:
@@ -85,7 +86,7 @@ func (q query) construct(class *binder.Type, arguments []argument) *binder.Type 
 			q.learn(inference, s, true)
 		}
 	}
-	return binder.InstanceOf(class.Decl, mapped(params, inference.Env().Lookup)...)
+	return binder.InstanceOf(class.Decl, xslices.Map(params, inference.Env().Lookup)...)
 }
 
 // A signature is one definition of a function, with a call's arguments given to its parameters.
@@ -114,7 +115,7 @@ func (q query) signaturesFor(function *binder.Type, arguments []argument) (signa
 		}
 	}
 	if len(signatures) == 0 {
-		return mapped(overloads, func(node syntax.Node) signature { s, _ := pair(function, node, arguments); return s })
+		return xslices.Map(overloads, func(node syntax.Node) signature { s, _ := pair(function, node, arguments); return s })
 	}
 	return signatures
 }
@@ -148,7 +149,7 @@ func pair(function *binder.Type, node syntax.Node, arguments []argument) (s sign
 			s.values[given] = arguments[given : given+1]
 		}
 	}
-	m := matchArguments(parameters, given, mapped(arguments[given:], func(a argument) syntax.Node { return a.node }))
+	m := matchArguments(parameters, given, xslices.Map(arguments[given:], func(a argument) syntax.Node { return a.node }))
 	for i, values := range m.values {
 		for _, value := range values {
 			s.values[i] = append(slices.Clip(s.values[i]), argument{node: value})
@@ -418,7 +419,7 @@ func (q query) returned(function syntax.Node) *binder.Type {
 }
 
 func (q query) yielded(yields []syntax.Node) *binder.Type {
-	return binder.UnionOf(mapped(yields, func(yield syntax.Node) *binder.Type {
+	return binder.UnionOf(xslices.Map(yields, func(yield syntax.Node) *binder.Type {
 		switch {
 		case yield.HasToken("from"):
 			return q.elementOf(q.typeOfPart(yield.Child(0)), false)

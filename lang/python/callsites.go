@@ -8,6 +8,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	arity "github.com/tenon-refactor/tenon/lang/internal/signature"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -65,10 +66,10 @@ func (r *resigning) variantOfClass(class *binder.Decl) *variant {
 	instance := binder.InstanceOf(class)
 	var nodes []syntax.Node
 	if maker := r.constructorOf(class, "__init__"); maker != nil {
-		nodes = append(mapped(r.membersOf(maker, "__init__"), func(d *binder.Decl) syntax.Node { return d.Node }), maker.Node)
+		nodes = append(xslices.Map(r.membersOf(maker, "__init__"), func(d *binder.Decl) syntax.Node { return d.Node }), maker.Node)
 	}
 	if nodes == nil || r.variants[0].node.Field("name").Text() == "__new__" {
-		nodes = append(nodes, mapped(r.findMember(instance, "__new__").Decls(), func(d *binder.Decl) syntax.Node { return d.Node })...)
+		nodes = append(nodes, xslices.Map(r.findMember(instance, "__new__").Decls(), func(d *binder.Decl) syntax.Node { return d.Node })...)
 	}
 	return r.variantAmong(nodes)
 }
@@ -142,8 +143,8 @@ func (r *resigning) nextVariant(class *binder.Decl, receiver *binder.Type, metho
 		lineage = lineage[1+slices.IndexFunc(lineage, func(owner *binder.Type) bool { return receiver.Decl.Same(owner.Decl) }):]
 	}
 	for _, owner := range lineage {
-		if members := r.OwnMembers(r.Task, owner, method); len(members) > 0 {
-			return r.variantAmong(mapped(members, func(d *binder.Decl) syntax.Node { return d.Node }))
+		if members := r.ownMembers(owner, method); len(members) > 0 {
+			return r.variantAmong(xslices.Map(members, func(d *binder.Decl) syntax.Node { return d.Node }))
 		} else if owner.Form == binder.Instance && method == "__init__" && r.isRecord(owner.Decl) {
 			return r.variantAmong([]syntax.Node{owner.Decl.Node})
 		}
@@ -201,7 +202,7 @@ func (r *resigning) addComputedConstruction(callee syntax.Node) {
 	}
 	switch {
 	case !slices.ContainsFunc(classes, r.constructs):
-	case every(classes, r.constructs) && isCallee(callee):
+	case areAll(classes, r.constructs) && isCallee(callee):
 		r.sites = append(r.sites, callSite{name: callee, callee: callee})
 	default:
 		r.sites = append(r.sites, callSite{name: callee, doubt: "this may construct the class, or a relative whose constructor stays as it is"})
@@ -292,7 +293,7 @@ func (r *resigning) adapt(site callSite) {
 		r.list(site.name, provider.SpreadArgument, "it is not plain which argument stands for self")
 		return
 	}
-	arguments := mapped(nodes[leading:], abstractArgument)
+	arguments := xslices.Map(nodes[leading:], abstractArgument)
 	if isPartial {
 		arguments = append(arguments, arity.Argument{Spread: true}) // what later calls add
 		r.listLaterKeywords(v, call)
@@ -355,7 +356,7 @@ func rewriteArguments(call syntax.Node, entries []layout.Entry) []provider.Splic
 	if at < 0 {
 		return []provider.Splice{provider.Replace(list.Location(), "()")}
 	}
-	texts := mapped(entries, func(e layout.Entry) string { return e.Prefix })
+	texts := xslices.Map(entries, func(e layout.Entry) string { return e.Prefix })
 	s := sourceOf(list)
 	return []provider.Splice{
 		s.Insert(list.Start()+1, strings.Join(texts[:at+1], ", ")+"("),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/lang/python/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -69,7 +70,7 @@ func (q query) typeOfDisplay(n syntax.Node) *binder.Type {
 	switch body := n.Field("body"); n.Kind() {
 	case "tuple", "expression_list", "pattern_list":
 		if elements := slices.Collect(n.Children()); !slices.ContainsFunc(elements, isStarred) {
-			return &binder.Type{Form: binder.Tuple, Args: mapped(elements, q.typeOfPart)}
+			return &binder.Type{Form: binder.Tuple, Args: xslices.Map(elements, q.typeOfPart)}
 		}
 		return q.builtinType("tuple", q.elementsOf(n))
 	case "list", "set":
@@ -249,7 +250,7 @@ func (q query) index(value *binder.Type, subscript syntax.Node) *binder.Type {
 	case value.Form == binder.Static && q.derivesFromStandard(value.Decl, "Enum"):
 		return binder.InstanceOf(value.Decl)
 	case value.Form == binder.Static:
-		return &binder.Type{Form: binder.Static, Decl: value.Decl, Args: mapped(indexes, q.annotation)}
+		return &binder.Type{Form: binder.Static, Decl: value.Decl, Args: xslices.Map(indexes, q.annotation)}
 	case indexes[0].Is("slice") && isStandard(q.asInstance(value), "list", "tuple", "str", "bytes", "Sequence"):
 		return q.asInstance(value)
 	}

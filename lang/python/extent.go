@@ -9,6 +9,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/lang/python/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -164,7 +165,7 @@ func (q query) treatmentBy(decorator syntax.Node) treatment {
 	if len(functions) == 0 {
 		return opaque
 	}
-	return slices.Min(mapped(functions, q.treatmentIn))
+	return slices.Min(xslices.Map(functions, q.treatmentIn))
 }
 
 // treatmentIn judges a decorator by each thing that it does with its parameter.
@@ -275,7 +276,7 @@ func objected(kind provider.ObjectionKind, reason string, places ...syntax.Node)
 }
 
 func objection(kind provider.ObjectionKind, reason string, places ...syntax.Node) *provider.Objection {
-	return &provider.Objection{Kind: kind, Reason: reason, Places: mapped(places, syntax.Node.Location)}
+	return &provider.Objection{Kind: kind, Reason: reason, Places: xslices.Map(places, syntax.Node.Location)}
 }
 
 // renumberingHazards lists the next member of an enumeration, if auto() counts on from the one that goes.
@@ -327,7 +328,7 @@ func partOfAssignment(d *binder.Decl, going []*binder.Decl) (splices []provider.
 
 // listOf returns a node's children as a list, within its brackets if it has any.
 func listOf(n syntax.Node) layout.List {
-	list := layout.List{Source: sourceOf(n), Inner: n.Span(), Items: mapped(slices.Collect(n.Children()), syntax.Node.Span)}
+	list := layout.List{Source: sourceOf(n), Inner: n.Span(), Items: xslices.Map(slices.Collect(n.Children()), syntax.Node.Span)}
 	if n.HasToken("(") || n.HasToken("[") || n.HasToken("{") {
 		list.Inner = provider.Span{Start: n.Start() + 1, End: n.End() - 1}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	arity "github.com/tenon-refactor/tenon/lang/internal/signature"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -43,7 +44,7 @@ func formalOf(p parameter) formal {
 }
 
 func formalsOf(function syntax.Node) []formal {
-	return mapped(parametersOf(function)[receiversOf(function):], formalOf)
+	return xslices.Map(parametersOf(function)[receiversOf(function):], formalOf)
 }
 
 // orderFault says why Python would reject a list of parameters.
@@ -114,7 +115,7 @@ func rewriteParameters(function syntax.Node, formals []formal, added string) []p
 	if !list.Exists() {
 		return []provider.Splice{sourceOf(function).Insert(function.Start()+len("lambda"), " "+added)}
 	}
-	all := append(mapped(parametersOf(function)[:receiversOf(function)], formalOf), formals...)
+	all := append(xslices.Map(parametersOf(function)[:receiversOf(function)], formalOf), formals...)
 	entryOf := func(n syntax.Node, text string) layout.Entry {
 		if n.Exists() {
 			return layout.Entry{Item: n.Position()}

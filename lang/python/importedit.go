@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/lang/python/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -286,9 +287,9 @@ func separatorAt(statement syntax.Node) string {
 
 // rewrite puts imports in place of a statement. Where only the module differs, the list keeps its layout.
 func (e *importEdit) rewrite(statement syntax.Node, specs []importSpec) []provider.Splice {
-	clauses := mapped(clausesOf(statement), syntax.Node.Text)
+	clauses := xslices.Map(clausesOf(statement), syntax.Node.Text)
 	if statement.Is("import_from_statement") && len(specs) == len(clauses) &&
-		every(specs, func(s importSpec) bool {
+		areAll(specs, func(s importSpec) bool {
 			return s.name != "" && s.module == specs[0].module && slices.Contains(clauses, s.clause())
 		}) {
 		return []provider.Splice{provider.Replace(statement.Field("module_name").Location(), specs[0].module)}
@@ -335,7 +336,7 @@ func (e *importEdit) placeGuarded() {
 	}
 	for statement := range e.root.Children() {
 		block := statement.Field("consequence")
-		if isTypeCheckingBlock(statement) && !slices.Contains(e.leaving, statement) && !every(slices.Collect(block.Children()), e.isEmptied) {
+		if isTypeCheckingBlock(statement) && !slices.Contains(e.leaving, statement) && !areAll(slices.Collect(block.Children()), e.isEmptied) {
 			for i, added := range e.added {
 				if added.forTypes {
 					e.added[i] = addedImport{importSpec: added.importSpec, place: block}
@@ -351,7 +352,7 @@ func (e *importEdit) placeGuarded() {
 
 // guard returns how the file can spell typing.TYPE_CHECKING.
 func (e *importEdit) guard() string {
-	specs := mapped(e.added, func(added addedImport) importSpec { return added.importSpec })
+	specs := xslices.Map(e.added, func(added addedImport) importSpec { return added.importSpec })
 	for _, statement := range e.header() {
 		for _, clause := range clausesOf(statement) {
 			if !slices.Contains(e.dropped, clause) {
@@ -379,7 +380,7 @@ func (e *importEdit) insertAtTop(specs, guarded []importSpec) (splices []provide
 	if header == nil {
 		return []provider.Splice{e.firstImports(e.sections(specs, true) + guard)}
 	}
-	keys := mapped(header, e.sortKeyOf)
+	keys := xslices.Map(header, e.sortKeyOf)
 	spaced := e.spacesGroups(header, keys)
 	after := make([][]importSpec, len(header)+1)
 	for _, spec := range specs {

@@ -9,6 +9,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -158,7 +159,7 @@ func withoutEntries(holder syntax.Node, entries []syntax.Node) []provider.Splice
 }
 
 func clauseList(statement syntax.Node) layout.List {
-	list := layout.List{Source: sourceOf(statement), Items: mapped(clausesOf(statement), syntax.Node.Span)}
+	list := layout.List{Source: sourceOf(statement), Items: xslices.Map(clausesOf(statement), syntax.Node.Span)}
 	list.Inner = provider.Span{Start: list.Items[0].Start, End: statement.End()}
 	for part := range statement.Parts() {
 		if part.Is("(") {

@@ -155,7 +155,7 @@ func (d *delivery) toUnknown(typ *binder.Type, expression syntax.Node) {
 		found := d.findMember(receiver, lastName(expression))
 		return !isMissing(found) && found.Unknown == "" && !slices.ContainsFunc(found.Decls(), func(m *binder.Decl) bool { return d.isOurs(m.Node) })
 	}
-	if d.origin(expression) != "" || isAttribute(expression) && every(d.typeOf(expression.Child(0)).Alternatives(), isOutside) {
+	if d.origin(expression) != "" || isAttribute(expression) && areAll(d.typeOf(expression.Child(0)).Alternatives(), isOutside) {
 		d.outside = true
 		return
 	}
@@ -221,7 +221,7 @@ func (d *delivery) toFields(instance *binder.Type) bool {
 			return false
 		}
 		for _, base := range lineage[i:] {
-			if fields := d.OwnMembers(d.Task, base, d.name); slices.ContainsFunc(fields, isRecordField) {
+			if fields := d.ownMembers(base, d.name); slices.ContainsFunc(fields, isRecordField) {
 				d.takers = append(d.takers, fields...)
 				return true
 			}

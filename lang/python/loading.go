@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/lang/python/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -199,7 +200,7 @@ func (g *loadGraph) functionsRunBy(callee syntax.Node) (functions []syntax.Node)
 		if d.Node.Is("function_definition") {
 			functions = append(functions, d.Node)
 		} else if d.Node.Is("class_definition") {
-			functions = append(functions, mapped(scopeOf(d.Node).Named("__init__", lexical), func(d *binder.Decl) syntax.Node { return d.Node })...)
+			functions = append(functions, xslices.Map(scopeOf(d.Node).Named("__init__", lexical), func(d *binder.Decl) syntax.Node { return d.Node })...)
 		}
 	}
 	return functions
@@ -243,7 +244,7 @@ func (g *loadGraph) isYetToBind(step loadStep, progress int) bool {
 	} else if len(bindings) == 0 {
 		return step.name != "" && !g.starred(root, step.name, 0, progress).found() && g.starred(root, step.name, progress, root.End()).found()
 	}
-	return every(bindings, func(d *binder.Decl) bool { return d.From > progress && d.Traits&remote == 0 })
+	return areAll(bindings, func(d *binder.Decl) bool { return d.From > progress && d.Traits&remote == 0 })
 }
 
 // leadsTo reports whether loading one file may load another.

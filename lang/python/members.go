@@ -10,16 +10,13 @@ import (
 	"github.com/tenon-refactor/tenon/provider"
 )
 
-// OwnMembers implements [binder.Hierarchy].
-func (q query) OwnMembers(_ *binder.Task, typ *binder.Type, name string) []*binder.Decl {
+// ownMembers returns the members of a name that a type declares itself.
+func (q query) ownMembers(typ *binder.Type, name string) []*binder.Decl {
 	if typ.Form != binder.Instance {
 		return nil
 	}
 	return q.membersOf(typ.Decl, name)
 }
-
-// Supertypes implements [binder.Hierarchy].
-func (q query) Supertypes(_ *binder.Task, typ *binder.Type) []*binder.Type { return q.lineage(typ)[1:] }
 
 // membersOf returns the bindings of a name that a class makes itself, in its source and its stub.
 func (q query) membersOf(class *binder.Decl, name string) []*binder.Decl {
@@ -37,7 +34,7 @@ func (q query) findIn(lineage []*binder.Type, name string) binder.Found {
 		// No class from elsewhere can have a member that is private to ours.
 		lineage = slices.DeleteFunc(slices.Clone(lineage), func(owner *binder.Type) bool { return owner.Form != binder.Instance })
 	}
-	found := binder.FindInOrder(q.Task, q, lineage, name)
+	found := binder.FindInOrder(lineage, func(owner *binder.Type) []*binder.Decl { return q.ownMembers(owner, name) })
 	if isMissing(found) && isDunder(name) {
 		found.Foreign = "object"
 	}
@@ -218,7 +215,7 @@ func (q query) fieldType(class *binder.Decl, name string) *binder.Type {
 	return q.settle(class.Node, "."+name, func() *binder.Type {
 		var bindings []*binder.Decl
 		for _, owner := range q.lineage(q.selfOf(class)) {
-			members := q.OwnMembers(q.Task, owner, name)
+			members := q.ownMembers(owner, name)
 			if declared := q.declaredType(members); declared != nil {
 				declared = q.Substitute(declared, binder.EnvOf(q.classOf(owner.Decl).params, owner.Args))
 				if own := q.assignedType(bindings); len(bindings) > 0 && !isVague(own) && own.Form != binder.Never {

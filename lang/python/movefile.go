@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/lang/python/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -45,7 +46,7 @@ func (a *analysis) MoveFiles(ctx context.Context, request provider.MoveFilesQuer
 	if r.speller, err = r.spellerAfter(moves, created); err != nil {
 		return nil, err
 	}
-	r.patch.Splices = mapped(created, creation)
+	r.patch.Splices = xslices.Map(created, creation)
 	for _, root := range r.affected(moved) {
 		r.adaptFile(root)
 	}
@@ -215,7 +216,7 @@ func (r *relocation) rebind(clause syntax.Node, spec importSpec) importSpec {
 	if spec.binds() == old {
 		return spec
 	}
-	isOnlyThis := every(scopeOf(scopeOfImport(clause)).Named(old, lexical), func(d *binder.Decl) bool {
+	isOnlyThis := areAll(scopeOf(scopeOfImport(clause)).Named(old, lexical), func(d *binder.Decl) bool {
 		return d.Node.Text() == clause.Text() && d.Node.Parent().Text() == clause.Parent().Text()
 	})
 	if clause.Is("aliased_import") || !isOnlyThis || !r.isFree(root, spec.binds()) || scopeOfImport(clause).Is("class_definition") ||

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/lang/python/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -51,7 +52,7 @@ func (a *analysis) MoveSymbols(ctx context.Context, request provider.MoveSymbols
 	if err != nil {
 		return nil, err
 	}
-	decls, err := q.DeclsOf(mapped(request.Symbols, func(s provider.Symbol) provider.SymbolID { return s.ID }))
+	decls, err := q.DeclsOf(xslices.Map(request.Symbols, func(s provider.Symbol) provider.SymbolID { return s.ID }))
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +65,7 @@ func (a *analysis) MoveSymbols(ctx context.Context, request provider.MoveSymbols
 	if isStub(from) != (path.Ext(request.To) == ".pyi") || isStub(from) && len(q.twinScopes(from)) > 0 {
 		return objected(provider.BadRequest, "a stub follows its module; move from one .py file to another"), nil
 	}
-	t := q.newTransfer(from, request.To, slices.Compact(mapped(decls, func(d *binder.Decl) string { return d.Name })))
+	t := q.newTransfer(from, request.To, slices.Compact(xslices.Map(decls, func(d *binder.Decl) string { return d.Name })))
 	if err := t.prepare(); err != nil {
 		return nil, err
 	}
@@ -108,7 +109,7 @@ func (t *transfer) prepare() (err error) {
 	var created []string
 	if dir := path.Dir(t.from.Path()); t.isNew() {
 		created = t.missingPackageFiles(t.to.Path(), t.root, t.finder.IsPackage(dir) || dir == t.root)
-		t.patch.Splices, created = mapped(created, creation), append(created, t.to.Path())
+		t.patch.Splices, created = xslices.Map(created, creation), append(created, t.to.Path())
 	} else if !modules.Within(t.to.Path(), t.root) {
 		t.root, _ = t.importRootOf(t.to)
 	}
@@ -230,7 +231,7 @@ func (t *transfer) importBack(name string) {
 	} else if isListed || len(uses) > 0 {
 		w := &want{file: t.from, target: t.to.Path(), uses: uses, pinned: isListed}
 		w.importSpec = t.specFor(t.from, t.to, name)
-		w.forTypes = every(scopeOf(t.from).Named(name, lexical), func(d *binder.Decl) bool { return isOnlyForTypes(d.Node) })
+		w.forTypes = areAll(scopeOf(t.from).Named(name, lexical), func(d *binder.Decl) bool { return isOnlyForTypes(d.Node) })
 		t.wants = append(t.wants, w)
 	}
 	if entries := exportEntries(t.to); isListed && len(entries) > 0 && !slices.Contains(t.exportsOf(t.to).names, name) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 )
 
 // narrow returns the flow's type where a condition has had the given outcome.
@@ -87,7 +88,7 @@ func (f flow) narrowByCall(call syntax.Node, outcome bool, base lazyType) *binde
 
 func (q query) testedClasses(n syntax.Node) *binder.Type {
 	if n = unwrap(n); n.Is("binary_operator", "tuple") {
-		return binder.UnionOf(mapped(slices.Collect(n.Children()), q.testedClasses)...)
+		return binder.UnionOf(xslices.Map(slices.Collect(n.Children()), q.testedClasses)...)
 	}
 	classes := q.instancesOf(q.typeOf(n))
 	if slices.ContainsFunc(classes.Alternatives(), isUnknown) {
@@ -164,7 +165,7 @@ func (q query) narrowByPattern(pattern syntax.Node, base lazyType) *binder.Type 
 	case "class_pattern":
 		return q.restrict(base(), q.patternClass(pattern))
 	case "union_pattern":
-		return binder.UnionOf(mapped(slices.Collect(pattern.Children()), func(option syntax.Node) *binder.Type {
+		return binder.UnionOf(xslices.Map(slices.Collect(pattern.Children()), func(option syntax.Node) *binder.Type {
 			return q.narrowByPattern(option, base)
 		})...)
 	}

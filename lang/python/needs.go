@@ -23,7 +23,7 @@ func (t *transfer) supply(name string, uses []syntax.Node) {
 		return
 	case isRebound(t.from, name):
 		t.object(provider.Conflicting, "an import of "+name+" would miss what is later assigned to the global; move them together", uses...)
-	case every(bindings, isPlain):
+	case areAll(bindings, isPlain):
 		t.supplyImported(uses)
 	default:
 		t.supplyFromSource(name, uses, bindings)
@@ -106,7 +106,7 @@ func (t *transfer) supplyImported(uses []syntax.Node) {
 			t.need(t.respelled(t.specOf(clause), clause), own, target.Files, isOnlyForTypes(clause))
 		}
 		name := boundName(clause).Text()
-		if every(t.usesOfImport(clause), t.moves) && !t.isKeptOnPurpose(clause) && len(t.takersOf(clause)) == 0 && !t.mayBeReadAsText(t.from, name) &&
+		if areAll(t.usesOfImport(clause), t.moves) && !t.isKeptOnPurpose(clause) && len(t.takersOf(clause)) == 0 && !t.mayBeReadAsText(t.from, name) &&
 			!t.exportsOf(t.from).computed && !t.loadsForEffect(clause) && (!isPackageFile(t.from.Path()) || !t.specOf(clause).isOwn) {
 			t.dropped = append(t.dropped, clause)
 		}
@@ -148,7 +148,7 @@ func (t *transfer) isInDestination(clause syntax.Node) bool {
 }
 
 func (t *transfer) supplyFromSource(name string, uses []syntax.Node, bindings []*binder.Decl) {
-	t.need(t.specFor(t.to, t.from, name), uses, []string{t.from.Path()}, every(bindings, func(d *binder.Decl) bool { return isOnlyForTypes(d.Node) }))
+	t.need(t.specFor(t.to, t.from, name), uses, []string{t.from.Path()}, areAll(bindings, func(d *binder.Decl) bool { return isOnlyForTypes(d.Node) }))
 	for _, use := range t.variableUses(t.from, name) {
 		if !t.moves(use) && runsAtImport(use) && (use.Parent().Is("delete_statement") || declAt(use) != nil && mainGuardOf(t.from).Contains(use)) {
 			t.list(use, provider.Unproven, "an import of %s does not see it as the moved code did", name)
@@ -304,7 +304,7 @@ func (q query) mayReadAnnotations(decorator syntax.Node) bool {
 }
 
 func (t *transfer) canBeLazy(w *want) bool {
-	return !w.pinned && len(w.uses) > 0 && every(w.uses, func(use syntax.Node) bool { return t.timeOf(use) != atLoad && !use.Parent().Is("global_statement") })
+	return !w.pinned && len(w.uses) > 0 && areAll(w.uses, func(use syntax.Node) bool { return t.timeOf(use) != atLoad && !use.Parent().Is("global_statement") })
 }
 
 // addLazily imports a name in each function that uses it, and for type checkers where annotations do.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -185,7 +186,7 @@ func (q query) resolveTestArgument(site binder.Site, call syntax.Node) binder.Us
 	}
 	functions := []syntax.Node{tested}
 	if tested.Is("class_definition") {
-		functions = mapped(scopeOf(tested).Decls, func(d *binder.Decl) syntax.Node { return d.Node })
+		functions = xslices.Map(scopeOf(tested).Decls, func(d *binder.Decl) syntax.Node { return d.Node })
 	}
 	decls := q.visibleFixtures(tested.Field("body"), site.Name)
 	for _, function := range functions {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/lang/python/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -122,7 +123,7 @@ func (q query) shapesOf(n syntax.Node) []shape {
 		}
 		return []shape{joined}
 	case n.Is("call") && isAttribute(n.Field("function")) && slices.Contains([]string{"lower", "strip", "replace"}, lastName(n.Field("function"))):
-		return mapped(q.shapesOf(n.Field("function").Child(0)), func(s shape) shape {
+		return xslices.Map(q.shapesOf(n.Field("function").Child(0)), func(s shape) shape {
 			if s.exact || s.prefix != strings.ToLower(s.prefix) || strings.ContainsAny(s.prefix, "- .") {
 				return shape{}
 			}
@@ -256,7 +257,7 @@ func (q query) reflectingFiles(d *binder.Decl) []syntax.Node {
 	roots := []syntax.Node{d.Node.Root()}
 	var names []string
 	if isGlobal(d) {
-		names = mapped(q.modulesWith(d), func(root syntax.Node) string { return modules.Name(root.Path()) })
+		names = xslices.Map(q.modulesWith(d), func(root syntax.Node) string { return modules.Name(root.Path()) })
 	} else {
 		for _, relative := range q.relativesOf(ownerOf(d)) {
 			if root := relative.Node.Root(); !slices.Contains(roots, root) && !isEmbedded(root) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -25,7 +26,7 @@ func (a *analysis) Rename(ctx context.Context, request provider.RenameQuery) (*p
 		return &provider.Renaming{Invalid: name + " is a Python keyword"}, nil
 	}
 	q := query{a.NewTask(ctx), a.rules}
-	members, err := q.DeclsOf(mapped(request.Members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
+	members, err := q.DeclsOf(xslices.Map(request.Members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -66,7 +67,7 @@ func (q query) routesAt(call syntax.Node) (routes []provider.Route) {
 	}
 	methods := []string{"GET"}
 	if list := keywordValue(call.Field("arguments"), "methods"); list.Exists() {
-		methods = mapped(listedStrings(list), func(n syntax.Node) string { return strings.ToUpper(n.ChildOfKind("string_content").Text()) })
+		methods = xslices.Map(listedStrings(list), func(n syntax.Node) string { return strings.ToUpper(n.ChildOfKind("string_content").Text()) })
 	} else if slices.Contains(verbs, word) {
 		methods[0] = strings.ToUpper(word)
 	}
@@ -140,7 +141,7 @@ func (q query) locatedRoutes(call syntax.Node) (routes []provider.Route) {
 	handlers = slices.DeleteFunc(slices.Clone(symbolsOf(handlers)), func(d *binder.Decl) bool { return !q.isOurs(d.Node) })
 	for _, prefix := range q.prefixesOf(call.Field("function").Child(0), 0) {
 		for _, route := range found {
-			route.Prefix, route.Handlers = prefix, mapped(handlers, (*binder.Decl).ID)
+			route.Prefix, route.Handlers = prefix, xslices.Map(handlers, (*binder.Decl).ID)
 			routes = append(routes, route)
 		}
 	}
@@ -199,7 +200,7 @@ func (q query) removeRoutes(patch *provider.Patch, routes []provider.Route) (sta
 		going[call] = append(going[call], route.Method)
 	}
 	goes := func(call syntax.Node) bool {
-		return going[call] != nil && every(q.routesAt(call), func(r provider.Route) bool { return slices.Contains(going[call], r.Method) })
+		return going[call] != nil && areAll(q.routesAt(call), func(r provider.Route) bool { return slices.Contains(going[call], r.Method) })
 	}
 	for _, call := range calls {
 		registration, handler := registrationOf(call), handlerOf(call)

@@ -10,6 +10,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	arity "github.com/tenon-refactor/tenon/lang/internal/signature"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -112,7 +113,7 @@ func (r *resigning) gather(target *binder.Decl) error {
 		r.patch.Objection = objection(provider.Blocked, "the signature is not the repository's own to change: "+reason, target.Ident)
 		return nil
 	}
-	members, err := r.DeclsOf(mapped(usage.Members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
+	members, err := r.DeclsOf(xslices.Map(usage.Members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
 	for _, d := range slices.Concat(implementationFirst(target), members) {
 		if functionOf(d).Exists() && !isProperty(d.Node) {
 			r.addVariant(functionOf(d))
@@ -169,7 +170,7 @@ func (r *resigning) gatherConstructor(class *binder.Decl, methods ...string) err
 		}
 	}
 	isGenerated := r.variants == nil
-	for _, heir := range slices.Concat([]*binder.Decl{r.class}, mapped(r.twinScopes(r.class.Node), declOf), r.heirsOf(r.class)) {
+	for _, heir := range slices.Concat([]*binder.Decl{r.class}, xslices.Map(r.twinScopes(r.class.Node), declOf), r.heirsOf(r.class)) {
 		maker := r.constructorOf(heir, "__init__", "__new__")
 		if isGenerated && maker != nil && len(r.membersOf(maker, "__init__"))+len(r.membersOf(maker, "__new__")) == 0 {
 			r.addVariant(maker.Node)
@@ -209,7 +210,7 @@ func (r *resigning) planVariants() *provider.Objection {
 		if !applies {
 			continue
 		}
-		plan, fault := arity.For(change, mapped(v.before, formal.abstract))
+		plan, fault := arity.For(change, xslices.Map(v.before, formal.abstract))
 		if fault != nil {
 			if fault.Kind == provider.Conflicting {
 				fault.Places = append(fault.Places, v.node.Location())
@@ -318,7 +319,7 @@ func (r *resigning) changeFor(v *variant) (change provider.SignatureChange, appl
 
 // leavesCallsAlone reports whether every call that was right means what it meant.
 func (r *resigning) leavesCallsAlone() bool {
-	return r.Change.Add != nil && r.Change.Add.Default != "" && every(r.variants, func(v *variant) bool {
+	return r.Change.Add != nil && r.Change.Add.Default != "" && areAll(r.variants, func(v *variant) bool {
 		if v.plan == nil || v.plan.KeywordOnly || v.plan.Position == len(v.before) {
 			return true
 		}

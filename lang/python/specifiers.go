@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/lang/python/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -29,7 +30,7 @@ func (s *speller) name(importer, place, root string, relative bool) string {
 	parts := strings.FieldsFunc(name, func(r rune) bool { return r == '.' })
 	switch found := s.after.Find(importer, name); {
 	case s.unspellable != nil:
-	case strings.Contains(path.Base(place), ".") && place != "." || len(parts) > 0 && !every(parts, isUsableName):
+	case strings.Contains(path.Base(place), ".") && place != "." || len(parts) > 0 && !areAll(parts, isUsableName):
 		s.unspellable = objection(provider.Conflicting, importer+" would have to import "+place+", which is not a name that Python can import")
 	case found.Place() != place && !slices.Contains(found.Dirs, place) || modules.IsStandard(name):
 		s.unspellable = objection(provider.Conflicting, "in "+importer+", the name "+name+" would not mean "+place+" alone")
@@ -74,7 +75,7 @@ func (q query) importRootOf(root syntax.Node) (dir string, isImported bool) {
 // loadsOf returns the modules that an import statement names, with their whole names.
 func (q query) loadsOf(statement syntax.Node) (loads []module) {
 	if statement.Is("import_statement") {
-		return mapped(clausesOf(statement), func(clause syntax.Node) module { return q.findModule(statement, spell(importedName(clause))) })
+		return xslices.Map(clausesOf(statement), func(clause syntax.Node) module { return q.findModule(statement, spell(importedName(clause))) })
 	}
 	if !statement.Is("import_from_statement") || sourceName(statement) == "" {
 		return nil
@@ -132,7 +133,7 @@ func (q query) missingPackageFiles(file, root string, wanted bool) (files []stri
 
 // spellerAfter returns a speller for the state in which files have moved and others are new.
 func (q query) spellerAfter(moves []provider.Move, created []string) (*speller, error) {
-	after, err := q.Overlay(provider.Change{Moves: moves, Writes: mapped(created, func(name string) *provider.File { return provider.NewFile(name, nil) })})
+	after, err := q.Overlay(provider.Change{Moves: moves, Writes: xslices.Map(created, func(name string) *provider.File { return provider.NewFile(name, nil) })})
 	if err != nil {
 		return nil, err
 	}

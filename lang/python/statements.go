@@ -167,7 +167,7 @@ func removeStatements(statements []syntax.Node) (splices []provider.Splice) {
 		gone[statement], gone[docstringAfter(statement)] = true, true
 	}
 	empties := func(block syntax.Node) bool {
-		return block.Is("block") && every(slices.Collect(block.Children()), func(n syntax.Node) bool { return gone[n] })
+		return block.Is("block") && areAll(slices.Collect(block.Children()), func(n syntax.Node) bool { return gone[n] })
 	}
 	for i := 0; i < len(statements); i++ {
 		statement := statements[i]

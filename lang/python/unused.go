@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/lang/python/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -287,7 +288,7 @@ func (q query) starImportersOf(root syntax.Node, name string) (stars []syntax.No
 
 // takersFrom finds "from m import name", m.name, "m.name" and uses after "from m import *".
 func (q query) takersFrom(root syntax.Node, name string) (takers []taker) {
-	starred := mapped(q.starImportersOf(root, name), syntax.Node.Root)
+	starred := xslices.Map(q.starImportersOf(root, name), syntax.Node.Root)
 	offering := append([]syntax.Node{root}, starred...)
 	for _, file := range q.holdersOf(name) {
 		mayImport := func(m syntax.Node) bool {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -230,7 +231,7 @@ func (q query) parameterType(d *binder.Decl) *binder.Type {
 		}
 	}
 	if fixtures := q.fixturesFor(d); len(fixtures) > 0 {
-		return binder.UnionOf(mapped(fixtures, q.fixtureValue)...)
+		return binder.UnionOf(xslices.Map(fixtures, q.fixtureValue)...)
 	}
 	if inherited := q.inheritedAnnotation(function, d.Name); inherited != nil {
 		return inherited
@@ -256,7 +257,7 @@ func (q query) inheritedAnnotation(function syntax.Node, name string) *binder.Ty
 		return nil
 	}
 	for _, owner := range q.lineage(q.selfOf(declOf(class)))[1:] {
-		for _, d := range q.OwnMembers(q.Task, owner, method) {
+		for _, d := range q.ownMembers(owner, method) {
 			if d.Kind != provider.Method {
 				continue
 			}
