@@ -61,11 +61,12 @@ func (c *signatureChange) adaptConstructions() {
 			}
 		}
 		for n := range u.root.Walk(nil) {
-			if n.IsError() && spells(n.Text(), "") || n.Is("comment") && spells(n.Text(), " ") {
+			switch {
+			case n.IsError() && spells(n.Text(), "") || n.Is("comment") && spells(n.Text(), " "):
 				c.list(locate(n), provider.UnparsedCall, "this may run the constructor")
-			} else if !isExplicit && c.mayConvertAt(n, owner) {
+			case !isExplicit && c.mayConvertAt(n, owner) || c.castsBy(n, owner):
 				c.list(locate(n), provider.Unproven, "this may be converted by the constructor")
-			} else if n.IsNamed() && !n.IsLeaf() {
+			case n.IsNamed() && !n.IsLeaf():
 				q := c.fork()
 				c.adaptConstruction(q, q.constructionAt(n), classes)
 			}
@@ -86,47 +87,6 @@ func (c *signatureChange) heirBy(using syntax.Node, owner *decl, isExplicit bool
 		return nil
 	}
 	return heir
-}
-
-// mayConvertAt reports whether the constructor may take a value that no construction spells:
-// braces whose type is not known, or a value that initialises an element or is assigned.
-func (c *signatureChange) mayConvertAt(n syntax.Node, owner *decl) bool {
-	isBraces := n.Is("initializer_list")
-	isValue := n.IsNamed() && !n.Is("comment", "initializer_pair") && (n.Parent().Is("initializer_list") || n.FieldName() == "default_value" ||
-		n.FieldName() == "value" && n.Parent().Is("initializer_pair") || n.FieldName() == "right" && n.Parent().Is("assignment_expression"))
-	if !isBraces && !isValue {
-		return false
-	}
-	q, arguments := c.fork(), []syntax.Node{n}
-	if isBraces {
-		arguments = children(n)
-	}
-	if len(arguments) == 0 || !takesAll(c.decls, arguments) || arguments[0].Is("initializer_pair") {
-		return false
-	}
-	if wanted := q.expected(n); isBraces && (wanted.form != unknown || q.goesOutside(n)) || !isBraces && !q.sharesConstructors(wanted, owner, unitOf(n)) {
-		return false
-	}
-	if t := q.typeOf(arguments[0]); len(arguments) == 1 && t.form == class && q.baseOf(t, owner, unitOf(n)) != nil {
-		return false
-	}
-	return q.best(q.overloadsOf(c.decls), arguments, unknownType, q.selfType(owner), n) != nil
-}
-
-// goesOutside reports whether braces make a list that a loop runs over, or go to a library's type that holds none of the repository's.
-func (q query) goesOutside(braces syntax.Node) bool {
-	list := braces.Parent()
-	if !list.Is("argument_list") {
-		return list.Is("for_range_loop")
-	}
-	switch callee := list.Parent().Field("function"); {
-	case !callee.Exists():
-		return q.expected(list).isAlien()
-	case callee.Is("field_expression"):
-		return q.receiver(callee).isAlien()
-	default:
-		return extremes[strings.ReplaceAll(callee.Text(), " ", "")]
-	}
 }
 
 // sharesConstructors reports whether a type is a class, or has all its constructors from it.
