@@ -109,8 +109,8 @@ type ImportEdge struct {
 type UnusedImport struct {
 	Span
 	Name string
-	// Doubt, unless empty, says why it is not proven unused. It is then kept.
-	Doubt string
+	// Reason, unless empty, says why it is not proven unused. It is then kept.
+	Reason string
 	// Illegal is true where the file does not compile while it stays.
 	Illegal bool
 }

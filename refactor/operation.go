@@ -244,7 +244,7 @@ func (op *operation) dropUnusedImports(ctx context.Context) error {
 			return nil, nil
 		}
 		unused, err := importer.UnusedImports(ctx, path)
-		if unused = slices.DeleteFunc(unused, func(u provider.UnusedImport) bool { return u.Doubt != "" || op.authored && !u.Illegal }); len(unused) == 0 {
+		if unused = slices.DeleteFunc(unused, func(u provider.UnusedImport) bool { return u.Reason != "" || op.authored && !u.Illegal }); len(unused) == 0 {
 			return nil, err
 		}
 		var already []provider.UnusedImport

@@ -50,8 +50,8 @@ func (w *Workspace) OrganizeImports(ctx context.Context, request OrganizeImports
 		}
 		var spans []provider.Span
 		for _, u := range unused {
-			if u.Doubt != "" {
-				result.UncertainImports = append(result.UncertainImports, UncertainImport{placeIn(file, u.Start), u.Name, u.Doubt})
+			if u.Reason != "" {
+				result.UncertainImports = append(result.UncertainImports, UncertainImport{placeIn(file, u.Start), u.Name, u.Reason})
 			} else {
 				result.Removed, spans = append(result.Removed, u.Name), append(spans, u.Span)
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/includes"
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -40,7 +41,7 @@ func (c *signatureChange) adaptConstructions() {
 		c.list(locate(first.ident), provider.ImplicitProtocol, "the compiler may call this constructor where no code spells a call, for a default or a conversion")
 	}
 	p := c.project()
-	sources := mapped(filter(p.Files, func(f *includes.File) bool { return f.Meets(owner.u.source.File) }), func(f *includes.File) *source { return p.sources[f.File] })
+	sources := xslices.Map(xslices.Filter(p.Files, func(f *includes.File) bool { return f.Meets(owner.u.source.File) }), func(f *includes.File) *source { return p.sources[f.File] })
 	units, classes := unitsWith(sources, ""), []*decl{owner}
 	for _, u := range units {
 		for n := range u.root.Walk(nil) {
@@ -130,7 +131,7 @@ func (c *signatureChange) adaptConstruction(q query, site construction, classes 
 	}
 	arguments := children(site.arguments)
 	if site.arguments.Is("parameter_list") {
-		arguments = mapped(arguments, argumentIn)
+		arguments = xslices.Map(arguments, argumentIn)
 	} else if !site.arguments.Exists() && site.at.Is("init_declarator") {
 		arguments = []syntax.Node{site.at.Field("value")}
 	}

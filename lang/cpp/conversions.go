@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 )
 
 // How well an argument fits a parameter, best first. A conversion to a base adds its distance.
@@ -84,7 +85,7 @@ func (q query) convert(from, to *typ, at syntax.Node, mayConstruct bool) rank {
 
 func (q query) convertForeign(from, to *typ, same verdict, at syntax.Node) rank {
 	if from.form == class && !from.isEnum() && same == no {
-		if every(q.ancestry(from, unitOf(at)), func(t *typ) bool { return t.form == class && t.decl.isOurs() }) {
+		if xslices.Every(q.ancestry(from, unitOf(at)), func(t *typ) bool { return t.form == class && t.decl.isOurs() }) {
 			return perhaps
 		}
 		return rank{converted, impossible}

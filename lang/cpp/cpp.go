@@ -88,23 +88,6 @@ func (a *analysis) open(path string) (*source, error) {
 	return nil, fmt.Errorf("%s is not a C or C++ file of the repository", path)
 }
 
-func mapped[In, Out any](items []In, convert func(In) Out) []Out {
-	converted := make([]Out, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
-func filter[T any](items []T, keep func(T) bool) (kept []T) {
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
 // union adds to items those of more that it lacks. It changes neither.
 func union[T comparable](items []T, more ...T) []T {
 	items = slices.Clip(items)
@@ -114,8 +97,4 @@ func union[T comparable](items []T, more ...T) []T {
 		}
 	}
 	return items
-}
-
-func every[T any](items []T, test func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }

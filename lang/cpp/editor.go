@@ -9,6 +9,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -210,7 +211,7 @@ func (q query) membersOutside(class *decl) (outside []*decl) {
 	path := q.pathOf(class) + "::" + class.name
 	for _, u := range unitsWith(q.holding(class.name), "") {
 		for _, decls := range u.byName {
-			outside = append(outside, filter(decls, func(d *decl) bool {
+			outside = append(outside, xslices.Filter(decls, func(d *decl) bool {
 				return d.has(qualified) && !d.has(friend) && u.source.Meets(class.u.source.File) && isWithin(q.pathOf(d), path)
 			})...)
 		}
@@ -239,7 +240,7 @@ func removal(d *decl, all []*decl) []provider.Splice {
 	if d.kind != provider.Variant && len(going) == len(items) {
 		return []provider.Splice{s.deletion(extentOf(d))}
 	}
-	spans := mapped(items, d.u.span)
+	spans := xslices.Map(items, d.u.span)
 	list := layout.List{Source: s.text(), Inner: provider.Span{Start: spans[0].Start, End: spans[len(spans)-1].End}, Items: spans}
 	if d.kind == provider.Variant {
 		braces := d.u.span(d.node.Parent())

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/includes"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -48,7 +49,7 @@ func (q query) entity(d *decl) []*decl {
 		var namesakes []*decl
 		switch {
 		case d.has(local) && !d.isLinked():
-			return union([]*decl{d}, filter(tableOf(d.ident).byName[d.name], func(other *decl) bool { return q.clashesLocally(d, other) })...)
+			return union([]*decl{d}, xslices.Filter(tableOf(d.ident).byName[d.name], func(other *decl) bool { return q.clashesLocally(d, other) })...)
 		case d.kind == provider.Field && !d.has(static|qualified):
 			namesakes = d.u.byName[d.name]
 			for _, body := range q.entity(declAt(d.holder)) {
@@ -57,7 +58,7 @@ func (q query) entity(d *decl) []*decl {
 		case d.name != "":
 			namesakes = q.everywhere(d.name)
 		}
-		return q.linked(d, union([]*decl{d}, filter(namesakes, func(other *decl) bool { return q.redeclares(d, other) })...))
+		return q.linked(d, union([]*decl{d}, xslices.Filter(namesakes, func(other *decl) bool { return q.redeclares(d, other) })...))
 	})
 }
 
@@ -142,7 +143,7 @@ func groupByUnit(rest []*decl) (groups [][]*decl) {
 		rest = slices.Clone(rest[1:])
 		for i := 0; i < len(group); i++ {
 			meets := func(other *decl) bool { return other.u.source.Meets(group[i].u.source.File) }
-			group = append(group, filter(rest, meets)...)
+			group = append(group, xslices.Filter(rest, meets)...)
 			rest = slices.DeleteFunc(rest, meets)
 		}
 		groups = append(groups, group)
@@ -158,7 +159,7 @@ func (q query) links(a, b []*decl) bool {
 	switch d := a[0]; {
 	case d.kind == provider.Module:
 		return true
-	case !every(a, (*decl).mayLink) || !every(b, (*decl).mayLink):
+	case !xslices.Every(a, (*decl).mayLink) || !xslices.Every(b, (*decl).mayLink):
 		return false
 	case !slices.ContainsFunc(a, isDefinition):
 		return true
@@ -192,7 +193,7 @@ func (q query) overridden(d *decl) overriding {
 				continue
 			}
 			for _, body := range q.definitions(base.decl, d.u) {
-				o.decls = union(o.decls, filter(body.u.byName[d.name], func(m *decl) bool {
+				o.decls = union(o.decls, xslices.Filter(body.u.byName[d.name], func(m *decl) bool {
 					return m.holder == body.node && m.isFunction() && q.isVirtual(m) && (!m.isOurs() || q.mayOverride(d, m, base))
 				})...)
 			}
@@ -259,7 +260,7 @@ func (q query) compareSignatures(a, b *decl, base *typ) verdict {
 
 // parametersOf returns the parameters of a function declarator. Those of (void) are none.
 func parametersOf(function syntax.Node) []syntax.Node {
-	parameters := filter(children(function.Field("parameters")), func(n syntax.Node) bool { return !n.Is("variadic_parameter") })
+	parameters := xslices.Filter(children(function.Field("parameters")), func(n syntax.Node) bool { return !n.Is("variadic_parameter") })
 	if len(parameters) == 1 && parameters[0].Text() == "void" {
 		return nil
 	}

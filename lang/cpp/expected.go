@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 )
 
 // designated returns the class that a designator names a field of, as in {.size.width = 1}.
@@ -208,7 +209,7 @@ func (q query) constructorBase(t *typ, from *unit) (base *typ) {
 		if len(bodies) != 1 || bodies[0].template().Exists() {
 			break
 		}
-		usings := filter(children(bodies[0].node.Field("body")), isInheritingConstructors)
+		usings := xslices.Filter(children(bodies[0].node.Field("body")), isInheritingConstructors)
 		if len(usings) != 1 {
 			break
 		}
@@ -224,7 +225,7 @@ func (q query) ownConstructors(t *typ, from *unit) (constructors []*decl) {
 		return nil
 	}
 	for _, body := range q.definitions(t.decl, from) {
-		constructors = slices.Concat(constructors, filter(tableOf(body.node).byName[body.name], func(d *decl) bool { return d.holder == body.node && d.has(constructor) }))
+		constructors = slices.Concat(constructors, xslices.Filter(tableOf(body.node).byName[body.name], func(d *decl) bool { return d.holder == body.node && d.has(constructor) }))
 	}
 	return constructors
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 )
 
 var (
@@ -91,7 +92,7 @@ func literalType(n syntax.Node) *typ {
 	case "user_defined_literal":
 		name := map[string]string{"s": "string", "sv": "string_view"}[n.LastChild().Text()]
 		if name != "" && n.Child(0).Is("string_literal") && characterType(n.Child(0)).name == "char" {
-			return &typ{form: class, decl: filter(standard().byName[name], func(d *decl) bool { return d.has(tag) && d.has(defines) })[0]}
+			return &typ{form: class, decl: xslices.Filter(standard().byName[name], func(d *decl) bool { return d.has(tag) && d.has(defines) })[0]}
 		} else if !strings.HasPrefix(n.LastChild().Text(), "_") {
 			return foreignType
 		}
@@ -153,7 +154,7 @@ func (q query) fieldType(access syntax.Node) *typ {
 	if f.decls == nil {
 		return q.unresolved(f, object)
 	}
-	return q.agreed(mapped(f.decls, func(d *decl) *typ {
+	return q.agreed(xslices.Map(f.decls, func(d *decl) *typ {
 		t := q.substitute(q.typeOfDecl(d), f.via)
 		if !d.has(static) && !hasWord(d.node, "mutable") {
 			t = t.within(object)
@@ -167,7 +168,7 @@ func (q query) unresolved(f found, object *typ) *typ {
 	if f.external == "" {
 		return unknownType
 	}
-	if object.form == class && object.decl.isOurs() && every(q.ancestry(object, object.decl.u)[1:], func(base *typ) bool { return base.form == class && base.decl.isOurs() || base.isAlien() }) {
+	if object.form == class && object.decl.isOurs() && xslices.Every(q.ancestry(object, object.decl.u)[1:], func(base *typ) bool { return base.form == class && base.decl.isOurs() || base.isAlien() }) {
 		return foreignType
 	}
 	return object.opaque()
@@ -222,7 +223,7 @@ func (q query) callType(call syntax.Node) *typ {
 
 // ambiguousResult returns what all the overloads that a call may mean agree on.
 func (q query) ambiguousResult(name syntax.Node, object *typ, arguments syntax.Node) *typ {
-	if f := q.candidates(name); f.decls != nil && f.external == "" && every(f.decls, (*decl).isFunction) {
+	if f := q.candidates(name); f.decls != nil && f.external == "" && xslices.Every(f.decls, (*decl).isFunction) {
 		return q.resultOf(f, object, name, arguments)
 	}
 	return unknownType
@@ -243,7 +244,7 @@ func (q query) foreignResult(name, arguments syntax.Node) *typ {
 }
 
 func (q query) areAlien(arguments syntax.Node) bool {
-	return every(children(arguments), func(n syntax.Node) bool {
+	return xslices.Every(children(arguments), func(n syntax.Node) bool {
 		return n.Is("type_descriptor") && q.typeNamed(n).isAlien() || q.typeOf(n).isAlien()
 	})
 }
@@ -266,10 +267,10 @@ func (q query) invoke(callee *typ, at syntax.Node) *typ {
 // resultOf returns what calling the functions gives, with their template arguments deduced.
 func (q query) resultOf(f found, object *typ, name, arguments syntax.Node) *typ {
 	functions := f.decls
-	if fitting := filter(functions, func(d *decl) bool { return hasWord(d.function, "const") == object.isConst }); fitting != nil && !object.mayBeConst {
+	if fitting := xslices.Filter(functions, func(d *decl) bool { return hasWord(d.function, "const") == object.isConst }); fitting != nil && !object.mayBeConst {
 		functions = fitting
 	}
-	return q.agreed(mapped(functions, func(d *decl) *typ {
+	return q.agreed(xslices.Map(functions, func(d *decl) *typ {
 		t := q.typeOfDecl(d)
 		if t.form != function {
 			return unknownType
@@ -398,7 +399,7 @@ func (q query) overloadedOperation(n syntax.Node, operator string, left, right *
 	var results []*typ
 	if left.form == class {
 		f := q.memberOf(left, l)
-		if f.decls = filter(f.decls, func(d *decl) bool {
+		if f.decls = xslices.Filter(f.decls, func(d *decl) bool {
 			return parametersOf(d.function) == nil || q.rank(right, q.substitute(q.parameterType(parametersOf(d.function)[0]), f.via), n).low < impossible
 		}); f.decls != nil {
 			results = append(results, q.resultOf(f, left, syntax.Node{}, syntax.Node{}))
@@ -418,7 +419,7 @@ func (q query) overloadedOperation(n syntax.Node, operator string, left, right *
 
 func (q query) freeOperators(l lookup) (operators []*decl) {
 	for _, u := range append(unitsWith(q.includedBy(l.u), "operator"), l.u) {
-		operators = append(operators, filter(u.byName[l.name], func(d *decl) bool { return !d.isMember() })...)
+		operators = append(operators, xslices.Filter(u.byName[l.name], func(d *decl) bool { return !d.isMember() })...)
 	}
 	return operators
 }

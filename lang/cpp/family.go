@@ -11,6 +11,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/includes"
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -70,7 +71,7 @@ func scopeOf(about subject) (scope []provider.Location) {
 }
 
 func withoutNested(places []provider.Location) []provider.Location {
-	return filter(places, func(p provider.Location) bool {
+	return xslices.Filter(places, func(p provider.Location) bool {
 		return !slices.ContainsFunc(places, func(outer provider.Location) bool {
 			return outer != p && outer.Path == p.Path && outer.Contains(p.Span)
 		})
@@ -145,7 +146,7 @@ func (q query) mayMatch(a, b *decl) bool {
 }
 
 func (query) standsInForLibrary(all []*decl) bool {
-	return every(all, func(d *decl) bool { return d.u.source.BranchAt(d.u.item(d.ident).Call.Start).IsConditional() }) || hasSymbol(all[0]) && !all[0].has(internal) && replaceable[all[0].name]
+	return xslices.Every(all, func(d *decl) bool { return d.u.source.BranchAt(d.u.item(d.ident).Call.Start).IsConditional() }) || hasSymbol(all[0]) && !all[0].has(internal) && replaceable[all[0].name]
 }
 
 // implicitUser names the feature that finds a member or a function by its name alone.
@@ -203,7 +204,7 @@ func (q query) macroHazards(about subject) (hazards []provider.Hazard) {
 			reason = "it is defined here only if the build or a system header has not defined it"
 		case isLibraryName(name) && (m.Branch.IsConditional() || len(about.decls) == 0 && slices.ContainsFunc(m.Body, func(t pp.Token) bool { return t.Text == name })):
 			reason = "it may stand in for what the C library has under this name"
-		case m.Branch.IsConditional() && about.decls == nil && !pp.IsMacroLike(name) && !m.File.Top.Always(mapped(about.macros, func(m *pp.Macro) *pp.Branch { return m.Branch })) && q.isUsedBeyond(m):
+		case m.Branch.IsConditional() && about.decls == nil && !pp.IsMacroLike(name) && !m.File.Top.Always(xslices.Map(about.macros, func(m *pp.Macro) *pp.Branch { return m.Branch })) && q.isUsedBeyond(m):
 			reason = "only some configurations define it, so the others may take the name from a system header"
 		case !m.IsGuard() && q.configuresLibrary(m):
 			reason = "nothing here uses it, and a header from outside is included after it"
@@ -280,7 +281,7 @@ func (q query) fragmentsOf(about subject, scope []provider.Location) (fragments 
 		isPublic = isPublic || scope == nil && s.isShared()
 		for _, e := range s.Edges {
 			inScope := slices.ContainsFunc(scope, func(at provider.Location) bool { return at.Path == id.Path && at.Contains(e.Span) })
-			fragments = append(fragments, filter(e.Targets, func(target string) bool { return inScope || scope == nil && !includes.IsCode(target) })...)
+			fragments = append(fragments, xslices.Filter(e.Targets, func(target string) bool { return inScope || scope == nil && !includes.IsCode(target) })...)
 		}
 	}
 	return fragments, isPublic || slices.ContainsFunc(about.decls, func(d *decl) bool { return hasSymbol(d) && !d.has(internal) && !d.isMember() })

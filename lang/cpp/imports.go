@@ -9,6 +9,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -18,7 +19,7 @@ func (a *analysis) Imports(_ context.Context, path string) ([]provider.ImportEdg
 	if err != nil {
 		return nil, err
 	}
-	return mapped(s.Edges, func(e includes.Edge) provider.ImportEdge {
+	return xslices.Map(s.Edges, func(e includes.Edge) provider.ImportEdge {
 		return provider.ImportEdge{Span: e.Spelling, Targets: e.Targets, Broken: e.Targets == nil && strings.HasPrefix(e.Path, ".")}
 	}), nil
 }
@@ -61,7 +62,7 @@ func (q query) overloadsImported(s *source, word pp.Token, name syntax.Node) (re
 		return nil
 	}
 	f := q.candidates(name)
-	if f.doubt != "" || f.external != "" || !every(f.decls, func(d *decl) bool { return d.isFunction() && d.isSpelt() }) {
+	if f.doubt != "" || f.external != "" || !xslices.Every(f.decls, func(d *decl) bool { return d.isFunction() && d.isSpelt() }) {
 		return nil
 	}
 	text, start, gap := s.text(), u.span(using).Start, " "
@@ -95,7 +96,7 @@ func (a *analysis) UnusedImports(ctx context.Context, path string) (unused []pro
 		}
 		entry := provider.UnusedImport{Span: d.u.span(d.ident), Name: d.name}
 		if !d.has(local) && s.isShared() {
-			entry.Doubt = "code outside the repository may take the name from this header"
+			entry.Reason = "code outside the repository may take the name from this header"
 		}
 		unused = append(unused, entry)
 	}
@@ -152,7 +153,7 @@ func (a *analysis) RemoveImports(_ context.Context, path string, names []provide
 		case len(going) == len(list):
 			patch.Splices = append(patch.Splices, s.text().Delete(provider.Span{Start: d.u.span(list[0]).Start, End: d.u.span(list[len(list)-1]).End}))
 		default:
-			items := mapped(list, func(using syntax.Node) provider.Span { return d.u.span(using.LastChild()) })
+			items := xslices.Map(list, func(using syntax.Node) provider.Span { return d.u.span(using.LastChild()) })
 			inner := provider.Span{Start: items[0].Start, End: items[len(items)-1].End}
 			patch.Splices = append(patch.Splices, layout.List{Source: s.text(), Inner: inner, Items: items}.Without(going...)...)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -169,19 +170,19 @@ func (q query) inNamespace(path string, l lookup, decls []*decl) found {
 }
 
 func (q query) declaredIn(paths []string, l lookup, decls []*decl) found {
-	decls = filter(decls, func(d *decl) bool {
+	decls = xslices.Filter(decls, func(d *decl) bool {
 		// C has no scope for a struct, so its tags and enumerators belong to the file.
 		inNamespace := !d.holder.Exists() || l.u.IsC && isClassNode(d.holder) && (d.has(tag) || d.kind == provider.Variant)
 		return inNamespace && slices.Contains(paths, d.namespace) && l.accepts(d) && (!d.has(imported) || !d.node.Contains(l.at))
 	})
 	// What the file declares later does not count, but a tag is declared by its first mention too.
 	isProbe := l.u.item(l.at).InAside
-	if earlier := filter(decls, func(d *decl) bool { return d.u != l.u || d.ident.Start() <= l.at.Start() }); earlier != nil || !isProbe && !l.mayComeLater(decls) {
+	if earlier := xslices.Filter(decls, func(d *decl) bool { return d.u != l.u || d.ident.Start() <= l.at.Start() }); earlier != nil || !isProbe && !l.mayComeLater(decls) {
 		decls = earlier
 	}
 	if len(decls) > 1 && l.u.source != nil && len(l.u.source.Directives) > 0 {
 		at := l.u.item(l.at).Call.Start
-		if possible := filter(decls, func(d *decl) bool {
+		if possible := xslices.Filter(decls, func(d *decl) bool {
 			return d.u != l.u || !l.u.source.BranchAt(l.u.item(d.ident).Call.Start).RulesOut(at)
 		}); possible != nil {
 			decls = possible
@@ -192,7 +193,7 @@ func (q query) declaredIn(paths []string, l lookup, decls []*decl) found {
 
 func (l lookup) mayComeLater(decls []*decl) bool {
 	whole := wholeName(l.at)
-	return l.u.IsC || isTagNode(whole.Parent()) || whole.Parent().Is("friend_declaration") || whole.Parent().Is("call_expression") && every(decls, (*decl).isFunction) && namespaceAround(l.at) == ""
+	return l.u.IsC || isTagNode(whole.Parent()) || whole.Parent().Is("friend_declaration") || whole.Parent().Is("call_expression") && xslices.Every(decls, (*decl).isFunction) && namespaceAround(l.at) == ""
 }
 
 // through replaces using-declarations by what they name, and drops a class that another name hides.
@@ -206,13 +207,13 @@ func (q query) through(decls []*decl, l lookup) (f found) {
 		if target.doubt != "" {
 			return target
 		}
-		f.decls = union(f.decls, filter(target.decls, l.wanted)...)
+		f.decls = union(f.decls, xslices.Filter(target.decls, l.wanted)...)
 		if target.external != "" {
 			f.external = target.external
 		}
 	}
 	if slices.ContainsFunc(f.decls, func(d *decl) bool { return !d.isType() }) {
-		f.decls = filter(f.decls, func(d *decl) bool { return !d.has(tag) })
+		f.decls = xslices.Filter(f.decls, func(d *decl) bool { return !d.has(tag) })
 	}
 	return f
 }
@@ -227,7 +228,7 @@ func (q query) directivesFor(u *unit) []syntax.Node {
 			}
 		}
 		for _, other := range units {
-			directives = append(directives, filter(other.directives, func(n syntax.Node) bool { return !holderOf(n).Exists() })...)
+			directives = append(directives, xslices.Filter(other.directives, func(n syntax.Node) bool { return !holderOf(n).Exists() })...)
 		}
 		return directives
 	})
@@ -298,14 +299,14 @@ func (q query) inScope(w *walk, scope, inner syntax.Node, t *table) found {
 	}
 	// An annotation after a prototype sees its parameters.
 	if _, function := declaredBy(inner.Previous()); inner.Is("comment") && function.Exists() && inner.PreviousPart() == inner.Previous() {
-		if parameters := filter(t.byName[w.name], func(d *decl) bool { return d.holder == function }); parameters != nil {
+		if parameters := xslices.Filter(t.byName[w.name], func(d *decl) bool { return d.holder == function }); parameters != nil {
 			return found{decls: parameters}
 		}
 	}
 	if scope.Is("compound_statement") {
-		w.directives = append(w.directives, filter(t.directives, func(n syntax.Node) bool { return n.Parent() == scope && n.End() <= w.at.Start() })...)
+		w.directives = append(w.directives, xslices.Filter(t.directives, func(n syntax.Node) bool { return n.Parent() == scope && n.End() <= w.at.Start() })...)
 	}
-	return q.through(filter(t.byName[w.name], func(d *decl) bool {
+	return q.through(xslices.Filter(t.byName[w.name], func(d *decl) bool {
 		return d.holder == scope && w.accepts(d) && !isClassNode(scope) && d.reaches(w.at, inner) && !q.isMisread(d)
 	}), w.lookup)
 }
@@ -416,7 +417,7 @@ func (q query) notFoundUnqualified(l lookup) found {
 	whole := wholeName(l.at)
 	if isTagNode(whole.Parent()) || whole.Parent().Is("friend_declaration") {
 		// The mention declares the class, which another file may define.
-		if bodies := filter(q.everywhere(l.name), func(d *decl) bool {
+		if bodies := xslices.Filter(q.everywhere(l.name), func(d *decl) bool {
 			return d.has(tag) && d.has(defines) && !d.holder.Exists() && !d.has(internal) && d.namespace == namespaceAround(l.at)
 		}); len(bodies) == 1 {
 			return found{decls: bodies}
@@ -427,7 +428,7 @@ func (q query) notFoundUnqualified(l lookup) found {
 			return !d.has(local) || d.u.source.Loads(l.u.source.File) && l.u.item(l.at).Call.Start < l.u.item(l.at).Call.End
 		})
 	}
-	if labels := filter(l.u.byName[l.name], func(d *decl) bool { return d.kind == provider.Label && d.holder.Contains(l.at) }); labels != nil {
+	if labels := xslices.Filter(l.u.byName[l.name], func(d *decl) bool { return d.kind == provider.Label && d.holder.Contains(l.at) }); labels != nil {
 		return found{decls: labels} // its address is taken
 	}
 	// An unknown macro may take the name of a member, and code that does not parse may hide a declaration.
@@ -444,7 +445,7 @@ func (q query) notFound(l lookup, could func(*decl) bool) found {
 	if l.u.source == nil {
 		return found{external: outside}
 	}
-	if ours := filter(q.everywhere(l.name), func(d *decl) bool { return l.wanted(d) && could(d) && (d.has(defines) || !isLibraryName(d.name)) }); ours != nil {
+	if ours := xslices.Filter(q.everywhere(l.name), func(d *decl) bool { return l.wanted(d) && could(d) && (d.has(defines) || !isLibraryName(d.name)) }); ours != nil {
 		return doubtful(provider.Unproven, among(ours), "no declaration is in sight here, but %s has one of this name", ours[0].u.source.Path())
 	}
 	return found{external: outside}

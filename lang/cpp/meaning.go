@@ -8,6 +8,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
 	"github.com/tenon-refactor/tenon/lang/internal/parallel"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -163,23 +164,23 @@ func (q query) ofEvent(s *source, view int, name string, event pp.Event) (m mean
 	if event.Kind != pp.Invoked {
 		return m
 	}
-	macros := filter(event.Macros, func(m *pp.Macro) bool { return m.File.Path() != "" })
+	macros := xslices.Filter(event.Macros, func(m *pp.Macro) bool { return m.File.Path() != "" })
 	if macros == nil {
 		m.external = "a macro from outside the repository"
 		q.doubtUnseenMacro(&m, s, name)
 		if u := s.units()[view]; event.Macros == nil {
-			if namesakes := filter(union(q.seenFrom(u, name), u.byName[name]...), (*decl).isOurs); namesakes != nil {
+			if namesakes := xslices.Filter(union(q.seenFrom(u, name), u.byName[name]...), (*decl).isOurs); namesakes != nil {
 				m.doubts(provider.InParseError, among(namesakes), "this stands where only a macro can, but a declaration has its name")
 			}
 		}
 		return m
 	}
-	if m.ids = mapped(macros, macroID); macros[0].TakesArguments {
+	if m.ids = xslices.Map(macros, macroID); macros[0].TakesArguments {
 		m.role = provider.Call
 	}
 	// Another configuration may have a function or a type in place of the macro.
 	if slices.ContainsFunc(macros, func(m *pp.Macro) bool { return m.Branch.IsConditional() }) {
-		q.addDecls(&m, filter(q.seenFrom(s.units()[view], name), isStandIn))
+		q.addDecls(&m, xslices.Filter(q.seenFrom(s.units()[view], name), isStandIn))
 	}
 	return m
 }
@@ -345,7 +346,7 @@ func (q query) inDirective(s *source, d *pp.Directive, word pp.Token) (m meaning
 		m = q.macroNamed(s, word.Text)
 		m.role, m.defines = provider.Declaration, macro
 		if macro.Branch.IsConditional() || slices.ContainsFunc(macro.Body, func(t pp.Token) bool { return t.Text == word.Text }) {
-			q.addDecls(&m, filter(q.seenFrom(s.units()[0], word.Text), isStandIn))
+			q.addDecls(&m, xslices.Filter(q.seenFrom(s.units()[0], word.Text), isStandIn))
 		}
 	case macro != nil && macro.Parameter(word.Text) >= 0:
 		for _, p := range macro.Parameters {
@@ -396,7 +397,7 @@ func (q query) inBody(s *source, macro *pp.Macro, word pp.Token) (m meaning) {
 	users := q.usersOf(macro)
 	parallel.Map(users, func(user *source) []*pp.Output { return user.outputs() })
 	calls := q.expansions(users, pp.Origin{File: s.File.File, Start: word.Start}, word.Text)
-	if real := filter(calls, func(call *expansion) bool { return !call.isProbe }); real != nil {
+	if real := xslices.Filter(calls, func(call *expansion) bool { return !call.isProbe }); real != nil {
 		calls = real
 	}
 	if calls == nil {
@@ -418,8 +419,8 @@ func (q query) inBody(s *source, macro *pp.Macro, word pp.Token) (m meaning) {
 
 // areAllMacros reports whether a word means macros alone, such as one that each user defines for itself.
 func (q query) areAllMacros(m meaning, name string) bool {
-	macros := mapped(q.project().macros[name], macroID)
-	return m.external == "" && every(m.ids, func(id provider.SymbolID) bool { return slices.Contains(macros, id) })
+	macros := xslices.Map(q.project().macros[name], macroID)
+	return m.external == "" && xslices.Every(m.ids, func(id provider.SymbolID) bool { return slices.Contains(macros, id) })
 }
 
 // isShared reports whether other files may include this one.

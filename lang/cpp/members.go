@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -92,20 +93,20 @@ func (q query) member(owner *typ, l lookup, inside bool) found {
 	defer q.Leave()
 	bodies := q.definitions(owner.decl, l.u)
 	if inside || owner.isSelf {
-		bodies = filter(bodies, func(body *decl) bool {
+		bodies = xslices.Filter(bodies, func(body *decl) bool {
 			return body == owner.decl || !body.isSpecialization() && !owner.decl.isSpecialization()
 		})
 	}
 	var own []*decl
 	for _, body := range bodies {
-		own = append(own, filter(tableOf(body.node).byName[l.name], func(d *decl) bool {
+		own = append(own, xslices.Filter(tableOf(body.node).byName[l.name], func(d *decl) bool {
 			isItself := d.has(imported) && (d.node.Contains(l.at) || l.name == owner.decl.name) || d.kind == provider.TypeAlias && d.node.Contains(l.at)
 			return (d.holder == body.node || d.kind == provider.Variant && d.node.Parent().Parent() == body.node) && l.accepts(d) && !isItself
 		})...)
 	}
 	switch f := q.through(own, l); {
 	case !f.isEmpty():
-		f.decls = filter(f.decls, func(d *decl) bool { return !q.isHidden(d, own) })
+		f.decls = xslices.Filter(f.decls, func(d *decl) bool { return !q.isHidden(d, own) })
 		f.via = q.asBase(owner, f.decls, l.u)
 		f.decls = union(f.decls, q.inheritedByOthers(owner, bodies, own, l)...)
 		return f
@@ -133,7 +134,7 @@ func (q query) inheritedByOthers(owner *typ, bodies, own []*decl, l lookup) (dec
 		if slices.ContainsFunc(own, func(d *decl) bool { return d.holder == body.node }) {
 			continue
 		}
-		for _, clause := range filter(baseClauses(body), func(n syntax.Node) bool { return !n.Contains(l.at) }) {
+		for _, clause := range xslices.Filter(baseClauses(body), func(n syntax.Node) bool { return !n.Contains(l.at) }) {
 			if base := q.substitute(q.typeNamed(clause), owner); base.form == class && !q.sameClass(base.decl, owner.decl) {
 				decls = union(decls, q.memberOf(base, l).decls...)
 			}
@@ -188,7 +189,7 @@ func (q query) inherited(owner *typ, bodies []*decl, l lookup, inside bool) (res
 }
 
 func baseClauses(body *decl) []syntax.Node {
-	return filter(children(body.node.ChildOfKind("base_class_clause")), func(n syntax.Node) bool { return lastName(n).Exists() })
+	return xslices.Filter(children(body.node.ChildOfKind("base_class_clause")), func(n syntax.Node) bool { return lastName(n).Exists() })
 }
 
 // bases returns the direct bases of a class.
@@ -235,10 +236,10 @@ func (q query) definitions(d *decl, from *unit) []*decl {
 	}
 	return q.bodies.Get(q.Task, declFrom{d, from}, nil, func() []*decl {
 		isBody := func(other *decl) bool { return other.has(tag) && other.has(defines) && q.sameClass(d, other) }
-		if bodies := union(filter(d.u.byName[d.name], isBody), filter(q.seenFrom(from, d.name), isBody)...); bodies != nil || !d.isOurs() {
+		if bodies := union(xslices.Filter(d.u.byName[d.name], isBody), xslices.Filter(q.seenFrom(from, d.name), isBody)...); bodies != nil || !d.isOurs() {
 			return bodies
 		}
-		return filter(q.entity(d), isBody)
+		return xslices.Filter(q.entity(d), isBody)
 	})
 }
 
@@ -253,7 +254,7 @@ func (q query) selfType(d *decl) *typ {
 
 // templateParameters has nil for a parameter without a name.
 func templateParameters(d *decl) []*decl {
-	return mapped(children(d.template().Field("parameters")), func(n syntax.Node) *decl {
+	return xslices.Map(children(d.template().Field("parameters")), func(n syntax.Node) *decl {
 		if name, _ := declaredBy(n.Field("declarator")); name.Exists() {
 			return declAt(name)
 		}

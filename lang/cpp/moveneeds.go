@@ -7,6 +7,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/includes"
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -50,16 +51,16 @@ func (m *symbolMove) writtenIn(p *piece) (references []provider.Reference) {
 func isLocalUse(f found) bool { return f.decls != nil && f.decls[0].has(local) }
 
 func (m *symbolMove) need(p *piece, r provider.Reference) {
-	homes := mapped(filter(r.Symbols, func(id provider.SymbolID) bool { return !m.moves(id.Path, id.Offset) }), func(id provider.SymbolID) *source { return m.project().source(id.Path) })
+	homes := xslices.Map(xslices.Filter(r.Symbols, func(id provider.SymbolID) bool { return !m.moves(id.Path, id.Offset) }), func(id provider.SymbolID) *source { return m.project().source(id.Path) })
 	if about, _ := m.subjectOf(r.Symbols[:1]); about.decls != nil && about.decls[0].kind == provider.Module || len(homes) == 0 {
 		return
 	} else if about.decls != nil && r.Role != provider.Declaration && m.copiesForward(p, about.decls[0]) {
 		return
 	}
-	headers := filter(homes, func(s *source) bool {
+	headers := xslices.Filter(homes, func(s *source) bool {
 		return includes.IsHeader(s.Path()) && (m.from.Loads(s.File) || m.from.Before()[s.File] > 0)
 	})
-	if others := filter(headers, func(s *source) bool { return s != m.from }); r.Role == provider.Declaration {
+	if others := xslices.Filter(headers, func(s *source) bool { return s != m.from }); r.Role == provider.Declaration {
 		headers = others
 	}
 	switch {
@@ -86,12 +87,12 @@ func (m *symbolMove) precedes(d *decl, p *piece) bool {
 
 // copiesForward takes along the forward declaration of a class, where that is all that a piece sees of it.
 func (m *symbolMove) copiesForward(p *piece, class *decl) bool {
-	seen := filter(m.entity(class), func(d *decl) bool { return m.precedes(d, p) })
+	seen := xslices.Filter(m.entity(class), func(d *decl) bool { return m.precedes(d, p) })
 	i := slices.IndexFunc(seen, func(d *decl) bool {
 		return d.u.source == m.from && !d.holder.Exists() && !d.has(internal) && !d.template().Exists() && !d.node.Parent().Is("friend_declaration") &&
 			hasOwnText(d) && !m.from.BranchAt(d.origin.Start).IsConditional()
 	})
-	if i < 0 || p.decl == nil || !every(seen, func(d *decl) bool { return d.kind == provider.Struct && !d.has(defines) }) {
+	if i < 0 || p.decl == nil || !xslices.Every(seen, func(d *decl) bool { return d.kind == provider.Struct && !d.has(defines) }) {
 		return false
 	}
 	if span := extentOf(seen[i]); !slices.ContainsFunc(m.pieces, func(other *piece) bool { return other.Span == span }) {
@@ -108,13 +109,13 @@ func (m *symbolMove) needOperators(p *piece) {
 	var operators []*decl
 	for _, u := range append(unitsWith(m.includedBy(p.decl.u), "operator"), p.decl.u) {
 		for _, decls := range u.byName {
-			operators = append(operators, filter(decls, func(d *decl) bool {
+			operators = append(operators, xslices.Filter(decls, func(d *decl) bool {
 				return d.ident.Is("operator_name") && !d.isMember() && !d.has(friend|imported) && m.precedes(d, p)
 			})...)
 		}
 	}
 	slices.SortFunc(operators, func(a, b *decl) int { return strings.Compare(a.node.Path(), b.node.Path()) })
-	for _, d := range filter(operators, func(d *decl) bool { return m.fork().mayApply(d, statementOf(p.decl)) }) {
+	for _, d := range xslices.Filter(operators, func(d *decl) bool { return m.fork().mayApply(d, statementOf(p.decl)) }) {
 		switch home := d.u.source; {
 		case includes.IsHeader(home.Path()):
 			m.needs, m.needsDestination = union(m.needs, home), m.needsDestination || home == m.to
@@ -129,7 +130,7 @@ func (m *symbolMove) needOperators(p *piece) {
 // mayApply reports whether code may use an operator: by its sign, or by handing a library the operator's class.
 func (q query) mayApply(operator *decl, code syntax.Node) bool {
 	sign := strings.TrimPrefix(operator.name, "operator")
-	operands := mapped(parametersOf(operator.function), q.parameterType)
+	operands := xslices.Map(parametersOf(operator.function), q.parameterType)
 	holds := func(t *typ) bool {
 		return slices.ContainsFunc(operands, func(o *typ) bool { return o.form == class && o.decl.isOurs() && q.fork().involves(t, o.decl) })
 	}
@@ -220,7 +221,7 @@ func (m *symbolMove) checkNewcomer(s *source) {
 		comesFirst := func(user *includes.File) bool {
 			return slices.ContainsFunc(user.Edges, func(own includes.Edge) bool { return own.Path == e.Path && own.Start < m.to.Before()[user] })
 		}
-		if e.Targets == nil && !includes.IsStandard(e.Path) && every(users, comesFirst) && !loadsOutside(m.to, e.Path) && !loadsOutside(s, e.Path) {
+		if e.Targets == nil && !includes.IsStandard(e.Path) && xslices.Every(users, comesFirst) && !loadsOutside(m.to, e.Path) && !loadsOutside(s, e.Path) {
 			m.list(provider.Location{Path: users[0].Path(), Span: e.Span}, provider.UnresolvedImport, m.To+" may need this first, and "+s.Path()+" now includes it too")
 		}
 	}

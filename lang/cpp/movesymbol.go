@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/includes"
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -69,7 +70,7 @@ func (m *symbolMove) moves(path string, offset int) bool {
 }
 
 func (m *symbolMove) gather() error {
-	about, err := m.subjectOf(mapped(m.Symbols, func(s provider.Symbol) provider.SymbolID { return s.ID }))
+	about, err := m.subjectOf(xslices.Map(m.Symbols, func(s provider.Symbol) provider.SymbolID { return s.ID }))
 	toC := path.Ext(m.To) == ".c" || m.to != nil && m.to.IsC()
 	if about.parameters != nil || toC != m.from.IsC() && (m.to != nil || !m.toHeader) {
 		m.refuse(provider.WrongTarget, "only a declaration at the top of a file can move, and not between C and C++")
@@ -129,7 +130,7 @@ func (m *symbolMove) take(p *piece) {
 // serveUsers keeps a declaration in sight of all the code that stays.
 func (m *symbolMove) serveUsers() error {
 	var users []*source
-	for _, p := range filter(m.pieces, func(p *piece) bool { return !p.stays }) {
+	for _, p := range xslices.Filter(m.pieces, func(p *piece) bool { return !p.stays }) {
 		var stranded []*source
 		for _, id := range p.ids {
 			usage, err := m.Finder.Uses(m.Context(), []provider.SymbolID{id})
@@ -144,7 +145,7 @@ func (m *symbolMove) serveUsers() error {
 			}
 		}
 		if slices.Contains(stranded, m.to) {
-			m.comesFirst, stranded = true, filter(stranded, func(s *source) bool { return s != m.to })
+			m.comesFirst, stranded = true, xslices.Filter(stranded, func(s *source) bool { return s != m.to })
 		}
 		if m.toHeader {
 			users = union(users, stranded...)

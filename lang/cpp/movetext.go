@@ -8,6 +8,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/includes"
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -68,7 +69,7 @@ func (s *source) including(lines []string) []provider.Splice {
 func (m *symbolMove) neededIncludes() (lines []string) {
 	has := func(file *includes.File) bool { return m.to != nil && m.to.Loads(file) }
 	loaded := func(e includes.Edge) bool { return m.to != nil && loadsOutside(m.to, e.Path) }
-	usesOutside, rest := m.usesOutside(), filter(m.needs, func(s *source) bool { return !has(s.File) })
+	usesOutside, rest := m.usesOutside(), xslices.Filter(m.needs, func(s *source) bool { return !has(s.File) })
 	for _, f := range m.from.Sees() {
 		for _, e := range f.Edges {
 			switch {
@@ -77,7 +78,7 @@ func (m *symbolMove) neededIncludes() (lines []string) {
 			case e.Targets == nil && usesOutside && !loaded(e) && f == m.from.File:
 				m.list(provider.Location{Path: f.Path(), Span: e.Span}, provider.UnresolvedImport, "the moved code may need this conditional #include")
 			case f == m.from.File && len(e.Targets) == 1 && e.Targets[0] != m.To && !e.Nested && (m.to == nil || !m.toHeader || !e.Loads(m.to.File)):
-				if remaining := filter(rest, func(s *source) bool { return !e.Loads(s.File) || s == m.from }); len(remaining) < len(rest) {
+				if remaining := xslices.Filter(rest, func(s *source) bool { return !e.Loads(s.File) || s == m.from }); len(remaining) < len(rest) {
 					lines, rest = union(lines, m.includeLine(m.To, e.Targets[0])), remaining
 				}
 			}

@@ -5,13 +5,14 @@ import (
 	"strings"
 
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
 // chooseOverload narrows the functions that lookup found for a name to the one that is meant.
 func (q query) chooseOverload(name syntax.Node, f found) found {
 	call, u := callBy(name), unitOf(name)
-	if f.doubt != "" || u.source == nil || !every(f.decls, (*decl).isFunction) {
+	if f.doubt != "" || u.source == nil || !xslices.Every(f.decls, (*decl).isFunction) {
 		return f
 	}
 	arguments := call.Field("arguments")
@@ -22,12 +23,12 @@ func (q query) chooseOverload(name syntax.Node, f found) found {
 	if f.isEmpty() {
 		return q.notFoundUnqualified(lookupAt(name))
 	}
-	ours := filter(f.decls, (*decl).isOurs)
+	ours := xslices.Filter(f.decls, (*decl).isOurs)
 	if u.IsC || ours == nil {
 		return q.byArity(f, arguments)
 	}
-	if apart := filter(f.decls, func(d *decl) bool { return d.holder != ours[0].holder }); apart != nil && slices.ContainsFunc(ours, isOfSpecialization) {
-		return q.chooseInEach(name, f, filter(f.decls, func(d *decl) bool { return d.holder == ours[0].holder }), apart)
+	if apart := xslices.Filter(f.decls, func(d *decl) bool { return d.holder != ours[0].holder }); apart != nil && slices.ContainsFunc(ours, isOfSpecialization) {
+		return q.chooseInEach(name, f, xslices.Filter(f.decls, func(d *decl) bool { return d.holder == ours[0].holder }), apart)
 	}
 	overloads := q.overloadsOf(ours)
 	// A function of the same name from outside may be the better match.
@@ -68,7 +69,7 @@ func (q query) chooseByCall(name syntax.Node, f found, best []*overload, hasRiva
 	}
 	switch {
 	case best == nil && hasRival:
-		if described := filter(f.decls, func(d *decl) bool { return !d.isOurs() }); described != nil {
+		if described := xslices.Filter(f.decls, func(d *decl) bool { return !d.isOurs() }); described != nil {
 			return found{decls: described}
 		}
 		return found{external: outside}
@@ -98,7 +99,7 @@ func (q query) seesLibrary(name syntax.Node, ours *decl) bool {
 }
 
 func (q query) byArity(f found, arguments syntax.Node) found {
-	if fitting := filter(f.decls, func(d *decl) bool { return q.takes([]*decl{d}, arguments) }); fitting != nil && !fitting[0].isOurs() {
+	if fitting := xslices.Filter(f.decls, func(d *decl) bool { return q.takes([]*decl{d}, arguments) }); fitting != nil && !fitting[0].isOurs() {
 		f.decls = fitting
 	}
 	return f
@@ -124,7 +125,7 @@ func (q query) chooseByTarget(name syntax.Node, f found, overloads []*overload) 
 		n = n.Parent()
 	}
 	if target := q.expected(n); target.form == pointer && target.elem.form == function {
-		overloads = filter(overloads, func(o *overload) bool {
+		overloads = xslices.Filter(overloads, func(o *overload) bool {
 			d, wanted := o.decls[0], &decl{function: target.elem.signature}
 			return o.isTemplate && takesAll(o.decls, parametersOf(wanted.function)) || q.compareSignatures(d, wanted, nil) != no
 		})
@@ -139,11 +140,11 @@ func (q query) chooseByTarget(name syntax.Node, f found, overloads []*overload) 
 func (q query) byArguments(name, arguments syntax.Node) []*decl {
 	u, text := unitOf(name), name.Text()
 	isFree := func(d *decl) bool { return d.kind == provider.Function && !d.holder.Exists() && d.isOurs() }
-	pool := filter(q.seenFrom(u, text), isFree)
+	pool := xslices.Filter(q.seenFrom(u, text), isFree)
 	if name.Enclosing("template_declaration").Exists() && slices.ContainsFunc(children(arguments), func(n syntax.Node) bool {
 		return q.typeOf(n).isDependent() || q.typeOf(n).form == unknown
 	}) {
-		pool = union(pool, filter(q.around(u, text), isFree)...)
+		pool = union(pool, xslices.Filter(q.around(u, text), isFree)...)
 	}
 	if pool == nil {
 		return nil
@@ -154,7 +155,7 @@ func (q query) byArguments(name, arguments syntax.Node) []*decl {
 			paths = q.associated(q.typeOf(argument), u, paths, 0)
 		}
 	}
-	return filter(pool, func(d *decl) bool {
+	return xslices.Filter(pool, func(d *decl) bool {
 		return slices.Contains(paths, d.namespace) || slices.Contains(paths, "?") && q.takes(pool, arguments) && slices.ContainsFunc(parametersOf(d.function), func(p syntax.Node) bool {
 			return !q.parameterType(p).isAlien()
 		})
@@ -215,7 +216,7 @@ func takesAll(decls []*decl, arguments []syntax.Node) bool {
 	}
 	return slices.ContainsFunc(arguments, isPack) || slices.ContainsFunc(decls, func(d *decl) bool {
 		parameters := parametersOf(d.function)
-		required := filter(parameters, func(p syntax.Node) bool { return p.Is("parameter_declaration", "identifier") })
+		required := xslices.Filter(parameters, func(p syntax.Node) bool { return p.Is("parameter_declaration", "identifier") })
 		isOpen := isVariadic(d.function) || slices.ContainsFunc(parameters, isPack) || d.u.IsC && !d.function.Field("parameters").Child(0).Exists()
 		return len(arguments) >= len(required) && (len(arguments) <= len(parameters) || isOpen)
 	})
@@ -223,12 +224,12 @@ func takesAll(decls []*decl, arguments []syntax.Node) bool {
 
 // best returns the overloads that may fit a call, and that no other is proven to fit better.
 func (q query) best(overloads []*overload, arguments []syntax.Node, object, via *typ, at syntax.Node) []*overload {
-	types := mapped(arguments, q.typeOf)
+	types := xslices.Map(arguments, q.typeOf)
 	hasExplicit := templateArguments(calleeName(at)).Exists()
-	viable := filter(overloads, func(o *overload) bool {
+	viable := xslices.Filter(overloads, func(o *overload) bool {
 		return (o.isTemplate || !hasExplicit) && takesAll(o.decls, arguments) && q.fit(o, arguments, types, object, via)
 	})
-	return filter(viable, func(o *overload) bool {
+	return xslices.Filter(viable, func(o *overload) bool {
 		return !slices.ContainsFunc(viable, func(other *overload) bool { return other != o && q.beats(other, o, types, object) })
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
 	"github.com/tenon-refactor/tenon/lang/internal/parallel"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -122,7 +123,7 @@ func (p *project) macrosAt(s *source, name string, at int) (macros []*pp.Macro) 
 	if macros != nil || undefined {
 		return macros
 	}
-	return filter(all, func(m *pp.Macro) bool {
+	return xslices.Filter(all, func(m *pp.Macro) bool {
 		limit := s.Before()[p.sources[m.File].File]
 		return m.File != s.File.File && m.Start < limit && limit <= m.Undone
 	})
@@ -133,7 +134,7 @@ func (s *source) loadsBetween(other *source, from, to int) bool {
 }
 
 func (s *source) parse() []*unit {
-	return mapped(s.outputs(), func(output *pp.Output) *unit {
+	return xslices.Map(s.outputs(), func(output *pp.Output) *unit {
 		u := newUnit(s, output, s.File.File.File, output.IsC)
 		// A C header may have a part for C++.
 		if output.IsC && (u.root.HasError() || u.blanks != nil) && includes.IsHeader(s.Path()) {
@@ -174,7 +175,7 @@ func standard() *unit {
 		file := provider.NewFile("the standard library", librarySource)
 		scanned := pp.Scan(file)
 		library.unit = newUnit(nil, pp.Expand(scanned, 0, false, func(name string, _ int) []*pp.Macro {
-			return filter(scanned.Macros, func(m *pp.Macro) bool { return m.Ident.Text == name })
+			return xslices.Filter(scanned.Macros, func(m *pp.Macro) bool { return m.Ident.Text == name })
 		}), file, false)
 	})
 	return library.unit
@@ -200,7 +201,7 @@ func (q query) usersOf(m *pp.Macro) []*source {
 		home := p.sources[m.File]
 		sources, names := []*source{home}, []string{m.Ident.Text}
 		for i := 0; i < len(names); i++ {
-			sources = union(sources, filter(q.holding(names[i]), func(s *source) bool { return s.Meets(home.File) })...)
+			sources = union(sources, xslices.Filter(q.holding(names[i]), func(s *source) bool { return s.Meets(home.File) })...)
 			for _, outer := range p.spelling()[names[i]] {
 				names = union(names, outer.Ident.Text)
 			}
@@ -222,7 +223,7 @@ func unitsWith(sources []*source, word string) []*unit {
 // everywhere returns the repository's declarations of a name, apart from macros.
 func (q query) everywhere(name string) []*decl {
 	return q.namesakes.Get(q.Task, name, nil, func() (decls []*decl) {
-		sources := filter(q.holding(name), func(s *source) bool { return s.mayDeclare(name) })
+		sources := xslices.Filter(q.holding(name), func(s *source) bool { return s.mayDeclare(name) })
 		for _, m := range q.project().spelling()[name] {
 			if q.project().mayDeclare(m, name) {
 				sources = union(sources, q.usersOf(m)...)
@@ -277,7 +278,7 @@ func (p *project) mayDeclare(m *pp.Macro, name string) bool {
 func (q query) seenFrom(u *unit, name string) []*decl {
 	return q.visible.Get(q.Task, nameFrom{name, u}, nil, func() (decls []*decl) {
 		for _, other := range append(unitsWith(q.includedBy(u), name), u) {
-			decls = append(decls, filter(other.byName[name], func(d *decl) bool { return !d.has(local) })...)
+			decls = append(decls, xslices.Filter(other.byName[name], func(d *decl) bool { return !d.has(local) })...)
 		}
 		if u.source != nil && !u.IsC {
 			decls = append(decls, standard().byName[name]...)
@@ -291,7 +292,7 @@ func (q query) includedBy(u *unit) []*source {
 		return nil
 	}
 	p := q.project()
-	return mapped(u.source.Sees()[1:], func(f *includes.File) *source { return p.sources[f.File] })
+	return xslices.Map(u.source.Sees()[1:], func(f *includes.File) *source { return p.sources[f.File] })
 }
 
 // around returns the declarations of a name in the other files that share a translation unit with u.
@@ -299,5 +300,5 @@ func (q query) around(u *unit, name string) []*decl {
 	if u.source == nil || len(u.source.Includers()) == 0 {
 		return nil
 	}
-	return filter(q.everywhere(name), func(d *decl) bool { return !d.has(local) && d.u.source != u.source && d.u.source.Meets(u.source.File) })
+	return xslices.Filter(q.everywhere(name), func(d *decl) bool { return !d.has(local) && d.u.source != u.source && d.u.source.Meets(u.source.File) })
 }

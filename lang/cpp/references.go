@@ -10,6 +10,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	"github.com/tenon-refactor/tenon/lang/internal/parallel"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -34,7 +35,7 @@ func (s *source) wordsOf(request provider.Query) []pp.Token {
 		}
 		slices.SortStableFunc(tokens, func(a, b pp.Token) int { return a.Start - b.Start })
 	}
-	return filter(slices.Compact(tokens), func(t pp.Token) bool {
+	return xslices.Filter(slices.Compact(tokens), func(t pp.Token) bool {
 		return t.Kind == pp.Word && t.Span().Overlaps(span) && (request.Name == "" || t.Text == request.Name)
 	})
 }
@@ -55,7 +56,7 @@ func (s *source) tokenAt(offset int) pp.Token {
 // meanings resolves words on all cores.
 func (a *analysis) meanings(ctx context.Context, s *source, words []pp.Token) []meaning {
 	return slices.Concat(parallel.Map(slices.Collect(slices.Chunk(words, 256)), func(batch []pp.Token) []meaning {
-		return mapped(batch, func(word pp.Token) meaning {
+		return xslices.Map(batch, func(word pp.Token) meaning {
 			if ctx.Err() != nil {
 				return meaning{}
 			}
@@ -165,7 +166,7 @@ func (a *analysis) Symbols(ctx context.Context, request provider.Query) (symbols
 	if err != nil {
 		return nil, err
 	}
-	words := filter(s.wordsOf(request), func(word pp.Token) bool { return a.project().isCandidate(s, word) })
+	words := xslices.Filter(s.wordsOf(request), func(word pp.Token) bool { return a.project().isCandidate(s, word) })
 	for i, m := range a.meanings(ctx, s, words) {
 		if m.declares != nil || m.defines != nil {
 			symbols = append(symbols, a.query(ctx).describe(s, words[i], m))

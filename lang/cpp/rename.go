@@ -10,18 +10,19 @@ import (
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/includes"
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
 // Rename implements [provider.Renamer].
 func (a *analysis) Rename(ctx context.Context, request provider.RenameQuery) (*provider.Renaming, error) {
 	q, name := a.query(ctx), request.NewName
-	about, err := q.subjectOf(mapped(request.Members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
+	about, err := q.subjectOf(xslices.Map(request.Members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
 	if err != nil {
 		return nil, err
 	}
 	// A header may come to be included from C++.
-	isC := every(about.ids, func(id provider.SymbolID) bool { return strings.HasSuffix(id.Path, ".c") })
+	isC := xslices.Every(about.ids, func(id provider.SymbolID) bool { return strings.HasSuffix(id.Path, ".c") })
 	if fault := nameFault(name, isC); fault != "" {
 		return &provider.Renaming{Invalid: fault}, nil
 	}
@@ -114,7 +115,7 @@ func (s *source) syntaxErrors() (problems []provider.Problem) {
 			}
 		}
 	}
-	return mapped(spans, func(span provider.Span) provider.Problem {
+	return xslices.Map(spans, func(span provider.Span) provider.Problem {
 		return provider.Problem{Span: span, Message: "syntax error"}
 	})
 }
@@ -123,7 +124,7 @@ func (q query) problemAt(n syntax.Node) string {
 	d := declAt(n)
 	if d == nil || q.isMisread(d) {
 		f, call := q.find(n), callBy(n)
-		if call.Exists() && f.decls != nil && every(f.decls, (*decl).isFunction) && f.decls[0].isOurs() && !q.takes(union(f.decls, q.entity(f.decls[0])...), call.Field("arguments")) {
+		if call.Exists() && f.decls != nil && xslices.Every(f.decls, (*decl).isFunction) && f.decls[0].isOurs() && !q.takes(union(f.decls, q.entity(f.decls[0])...), call.Field("arguments")) {
 			return "a call has the wrong number of arguments"
 		}
 		return ""

@@ -13,6 +13,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	"github.com/tenon-refactor/tenon/lang/internal/signature"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -76,11 +77,11 @@ func (c *signatureChange) gather(request provider.SignatureQuery) (*provider.Usa
 	if err != nil {
 		return nil, err
 	}
-	about, err = c.subjectOf(mapped(usage.Members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
+	about, err = c.subjectOf(xslices.Map(usage.Members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
 	switch c.decls = about.decls; {
 	case usage.External != "" || usage.Fixed != "":
 		c.patch.Objection = objection(provider.Blocked, "its parameters are prescribed: %s", cmp.Or(usage.Fixed, usage.External))
-	case about.macros != nil && !c.onlyRespells(about.macros) || !every(c.decls, (*decl).isFunction):
+	case about.macros != nil && !c.onlyRespells(about.macros) || !xslices.Every(c.decls, (*decl).isFunction):
 		c.patch.Objection = objection(provider.Unsupported, "some configurations have a macro or a variable in its place")
 	}
 	return usage, err
@@ -96,7 +97,7 @@ func (q query) constructorMeant(d *decl) ([]*decl, *provider.Objection) {
 	if d.has(constructor) {
 		return q.entity(d), nil
 	}
-	own := filter(q.ownConstructors(q.selfType(d), d.u), func(c *decl) bool {
+	own := xslices.Filter(q.ownConstructors(q.selfType(d), d.u), func(c *decl) bool {
 		parameters := parametersOf(c.function)
 		return len(parameters) != 1 || !q.sameClass(q.parameterType(parameters[0]).decl, d)
 	})
@@ -118,7 +119,7 @@ func isOptional(p syntax.Node) bool { return p.Is("optional_parameter_declaratio
 func (c *signatureChange) plan(change provider.SignatureChange) (refusal *provider.Objection) {
 	model := c.decls[max(slices.IndexFunc(c.decls, func(d *decl) bool { return d.has(defines) }), 0)]
 	nodes := parametersOf(model.function)
-	parameters := mapped(nodes, func(p syntax.Node) signature.Parameter {
+	parameters := xslices.Map(nodes, func(p syntax.Node) signature.Parameter {
 		return signature.Parameter{Name: parameterName(p).Text(), Variadic: p.Is("variadic_parameter_declaration")}
 	})
 	if isVariadic(model.function) {
@@ -141,7 +142,7 @@ func (c *signatureChange) newParameter(added provider.NewParameter, parameters [
 	if fault := nameFault(added.Name, isC); fault != "" {
 		return nil, objection(provider.BadRequest, "%s", fault)
 	}
-	fixed := len(filter(parameters, func(p signature.Parameter) bool { return !p.Variadic }))
+	fixed := len(xslices.Filter(parameters, func(p signature.Parameter) bool { return !p.Variadic }))
 	required := fixed
 	for _, d := range c.decls {
 		if first := slices.IndexFunc(parametersOf(d.function), isOptional); first >= 0 {
@@ -209,7 +210,7 @@ func listOf(n syntax.Node) (list layout.List, ok bool) {
 		}
 		tokens := file.CodeIn(between)
 		if directive != nil {
-			tokens = filter(directive.Operands, func(t pp.Token) bool { return between.Contains(t.Span()) })
+			tokens = xslices.Filter(directive.Operands, func(t pp.Token) bool { return between.Contains(t.Span()) })
 		}
 		if len(tokens) > 0 {
 			list.Items = append(list.Items, provider.Span{Start: tokens[0].Start, End: tokens[len(tokens)-1].End()})

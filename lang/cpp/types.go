@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/cpp/internal/pp"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -110,7 +111,7 @@ func (t *typ) isAlien() bool {
 	case pointer:
 		return t.elem.isAlien()
 	case foreign, class:
-		return (t.form == foreign || !t.decl.isOurs()) && every(t.args, (*typ).isAlien) && (t.outer == nil || t.outer.isAlien())
+		return (t.form == foreign || !t.decl.isOurs()) && xslices.Every(t.args, (*typ).isAlien) && (t.outer == nil || t.outer.isAlien())
 	}
 	return false
 }
@@ -165,9 +166,9 @@ var sizeWords = pp.Set("signed int const volatile")
 func canonicalScalar(text string) string {
 	words := strings.Fields(text)
 	if slices.Contains(words, "char") || len(words) == 1 && !sizeWords[text] {
-		return strings.Join(filter(words, func(w string) bool { return w != "const" }), " ")
+		return strings.Join(xslices.Filter(words, func(w string) bool { return w != "const" }), " ")
 	}
-	words = filter(words, func(w string) bool { return !sizeWords[w] })
+	words = xslices.Filter(words, func(w string) bool { return !sizeWords[w] })
 	if slices.Sort(words); words == nil {
 		return "int"
 	}
@@ -184,9 +185,9 @@ func (q query) typeOfName(name syntax.Node) *typ {
 	scope, _ := qualifierOf(name)
 	switch {
 	case f.decls != nil:
-		types := mapped(f.decls, func(d *decl) *typ { return q.instance(d, f.via, args, name) })
+		types := xslices.Map(f.decls, func(d *decl) *typ { return q.instance(d, f.via, args, name) })
 		// A typedef that each configuration sets to another integer is at least the same as itself.
-		if t := q.agreed(types); t.form != scalar || t.name != "" || !f.decls[0].isType() || !every(types, func(t *typ) bool { return t.name != "" && isIntegral(t.name) }) {
+		if t := q.agreed(types); t.form != scalar || t.name != "" || !f.decls[0].isType() || !xslices.Every(types, func(t *typ) bool { return t.name != "" && isIntegral(t.name) }) {
 			return t
 		}
 		return scalarType(name.Text() + "_t")
@@ -201,7 +202,7 @@ func (q query) typeOfName(name syntax.Node) *typ {
 	}
 	isStandard := f.external == standardLibrary
 	if narrow := standard().byName[strings.TrimPrefix(name.Text(), "basic_")]; isStandard && narrow != nil && args != nil && args[0].name == "char" {
-		return q.agreed(mapped(filter(narrow, (*decl).isType), q.selfType))
+		return q.agreed(xslices.Map(xslices.Filter(narrow, (*decl).isType), q.selfType))
 	}
 	return &typ{form: foreign, name: name.Text(), args: args, isSealed: isStandard && !strings.HasSuffix(name.Text(), "_t")}
 }
@@ -248,17 +249,17 @@ func (q query) agreed(types []*typ) *typ {
 	}
 	first := types[max(slices.IndexFunc(types, func(t *typ) bool { return t.form == class && t.decl.has(defines) && !t.decl.isSpecialization() }), 0)]
 	switch {
-	case len(types) == 1 || every(types, func(t *typ) bool { return q.sameUnqualified(t, first) == yes }):
-		if !every(types, func(t *typ) bool { return t.isConst == first.isConst }) {
+	case len(types) == 1 || xslices.Every(types, func(t *typ) bool { return q.sameUnqualified(t, first) == yes }):
+		if !xslices.Every(types, func(t *typ) bool { return t.isConst == first.isConst }) {
 			first = first.as(first.category)
 			first.mayBeConst = true
 		}
 		return first
-	case every(types, func(t *typ) bool { return t.form == scalar }):
+	case xslices.Every(types, func(t *typ) bool { return t.form == scalar }):
 		return someNumber.as(first.category)
-	case every(types, func(t *typ) bool { return t.form == pointer }):
-		return pointerTo(q.agreed(mapped(types, func(t *typ) *typ { return t.elem }))).as(anyCategory)
-	case every(types, (*typ).isAlien):
+	case xslices.Every(types, func(t *typ) bool { return t.form == pointer }):
+		return pointerTo(q.agreed(xslices.Map(types, func(t *typ) *typ { return t.elem }))).as(anyCategory)
+	case xslices.Every(types, (*typ).isAlien):
 		return foreignType
 	}
 	return unknownType
@@ -402,7 +403,7 @@ func (t *typ) within(object *typ) *typ {
 // fieldsOf returns the fields that braces initialise in turn, or none if that depends on the configuration.
 func (q query) fieldsOf(t *typ, from *unit) (fields []*decl) {
 	bodies := q.definitions(t.decl, from)
-	if len(bodies) == 0 || baseClauses(bodies[0]) != nil || !every(bodies, func(b *decl) bool { return b.origin == bodies[0].origin }) {
+	if len(bodies) == 0 || baseClauses(bodies[0]) != nil || !xslices.Every(bodies, func(b *decl) bool { return b.origin == bodies[0].origin }) {
 		return nil
 	}
 	for member := range bodies[0].node.Field("body").Children() {
@@ -437,7 +438,7 @@ func (q query) substitute(t, owner *typ) *typ {
 	changed := *t
 	changed.isSelf = false
 	if t.args != nil {
-		changed.args = mapped(t.args, func(arg *typ) *typ { return q.substitute(arg, owner) })
+		changed.args = xslices.Map(t.args, func(arg *typ) *typ { return q.substitute(arg, owner) })
 	}
 	if t.elem != nil {
 		changed.elem = q.substitute(t.elem, owner)

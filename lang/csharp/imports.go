@@ -105,9 +105,12 @@ func (q query) noteNeed(found *needs, ident syntax.Node) {
 		isUnknown = false
 	}
 	if isUnknown || q.Exhausted() {
-		found.doubt = word + " may come from it"
+		found.doubt = word + mayComeFromIt
 	}
 }
+
+// mayComeFromIt ends the doubt about an unknown name, which no alias can supply.
+const mayComeFromIt = " may come from it"
 
 // isOfStandardType reports whether a member is taken from the name of a standard type.
 func (q query) isOfStandardType(access syntax.Node) bool {
@@ -178,14 +181,14 @@ func (a *analysis) UnusedImports(ctx context.Context, path string) (unused []pro
 		if q.fork().serves(u, found) {
 			continue
 		}
-		entry := provider.UnusedImport{Span: directive.LastChild().Span(), Name: directive.LastChild().Text(), Doubt: found.doubt}
+		entry := provider.UnusedImport{Span: directive.LastChild().Span(), Name: directive.LastChild().Text(), Reason: found.doubt}
 		switch {
 		case u.alias != "":
-			if entry.Name = u.alias; strings.HasSuffix(entry.Doubt, "from it") {
-				entry.Doubt = ""
+			if entry.Name = u.alias; strings.HasSuffix(entry.Reason, mayComeFromIt) {
+				entry.Reason = ""
 			}
-		case entry.Doubt == "" && !u.target.isNamespace && !u.isStatic && len(found.open) > 0:
-			entry.Doubt = "what the namespace declares is not known"
+		case entry.Reason == "" && !u.target.isNamespace && !u.isStatic && len(found.open) > 0:
+			entry.Reason = "what the namespace declares is not known"
 		}
 		unused = append(unused, entry)
 	}

@@ -79,11 +79,11 @@ func (a *analysis) UnusedImports(ctx context.Context, path string) (unused []pro
 		entry := provider.UnusedImport{Span: src.span(syntax), Name: a.localName(spec), Illegal: true}
 		switch {
 		case src.errors != nil:
-			entry.Doubt = "the file has a syntax error"
+			entry.Reason = "the file has a syntax error"
 		case spec.alias == "" && spec.Dir == "" && a.hasUndeclaredQualifier(src):
-			entry.Doubt = "the package is not installed, so its name is not known"
+			entry.Reason = "the package is not installed, so its name is not known"
 		case spec.path == "embed" && src.holds("//go:embed"), spec.path == "unsafe" && src.holds("//go:linkname"):
-			entry.Doubt = "a directive needs the import, which should be a blank one"
+			entry.Reason = "a directive needs the import, which should be a blank one"
 		}
 		unused = append(unused, entry)
 	})

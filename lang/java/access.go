@@ -7,6 +7,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -41,7 +42,7 @@ func (r *relocation) losesInheritance(name syntax.Node, d *binder.Decl) bool {
 		}
 	}
 	q := r.fork()
-	return slices.ContainsFunc(slices.Concat(mapped(receivers, q.lineage)...), func(t *binder.Type) bool {
+	return slices.ContainsFunc(slices.Concat(xslices.Map(receivers, q.lineage)...), func(t *binder.Type) bool {
 		return r.isOurs(t.Decl) && r.packageAfter(t.Decl.Node) != r.packageAfter(d.Node) && q.isSubclass(t, declOf(ownerOf(d)))
 	})
 }
@@ -49,7 +50,7 @@ func (r *relocation) losesInheritance(name syntax.Node, d *binder.Decl) bool {
 // keepHierarchy covers the ties of a class that no name in it stands for.
 func (r *relocation) keepHierarchy(class syntax.Node) {
 	for _, call := range delegations(class) {
-		for _, d := range filtered(r.fork().choiceOf(call).decls(), r.isOurs) {
+		for _, d := range xslices.Filter(r.fork().choiceOf(call).decls(), r.isOurs) {
 			r.reach(call, d)
 		}
 	}
@@ -67,8 +68,8 @@ func (r *relocation) keepHierarchy(class syntax.Node) {
 }
 
 func (r *relocation) keepSealed(class syntax.Node) {
-	relatives := mapped(r.supertypes(class), func(t *binder.Type) *binder.Decl { return t.Decl })
-	relatives = filtered(relatives, func(d *binder.Decl) bool { return r.isOurs(d) && has(d, "sealed") })
+	relatives := xslices.Map(r.supertypes(class), func(t *binder.Type) *binder.Decl { return t.Decl })
+	relatives = xslices.Filter(relatives, func(d *binder.Decl) bool { return r.isOurs(d) && has(d, "sealed") })
 	if has(declOf(class), "sealed") {
 		relatives = append(relatives, r.heirsOf(class)...)
 	}
@@ -108,14 +109,14 @@ func (r *relocation) keepAccessTo(name, pkg string) {
 		return
 	}
 	r.searched[qualify(pkg, name)] = true
-	files := filtered(r.filesHolding(name, isSource), func(f *provider.File) bool { return unitOf(f).pkg == pkg })
-	for _, root := range r.SyntaxOfAll(mapped(files, (*provider.File).Path)) {
+	files := xslices.Filter(r.filesHolding(name, isSource), func(f *provider.File) bool { return unitOf(f).pkg == pkg })
+	for _, root := range r.SyntaxOfAll(xslices.Map(files, (*provider.File).Path)) {
 		for site := range r.Sites(root, name) {
 			if !site.IsName {
 				continue
 			}
 			uses := r.fork().resolveName(site)
-			if use := first(uses); use.Doubt == provider.UnknownReceiver && r.packageAfter(site.Node) == pkg && !r.isCarried(site.Node) {
+			if use := xslices.First(uses); use.Doubt == provider.UnknownReceiver && r.packageAfter(site.Node) == pkg && !r.isCarried(site.Node) {
 				r.Hazards = append(r.Hazards, hazardAt(site.Node, use.Doubt, "this may use a member that leaves the package: %s", use.Reason))
 			}
 			r.keepAccess(site.Node, uses)

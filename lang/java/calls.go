@@ -8,6 +8,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -27,7 +28,7 @@ func undecided(doubt provider.Doubt, format string, args ...any) choice {
 }
 
 func (c choice) decls() []*binder.Decl {
-	return filtered(mapped(c.methods, func(m *method) *binder.Decl { return m.decl }), func(d *binder.Decl) bool { return d != nil })
+	return xslices.Filter(xslices.Map(c.methods, func(m *method) *binder.Decl { return m.decl }), func(d *binder.Decl) bool { return d != nil })
 }
 
 // An argument is an expression or, for a method reference, a type alone.
@@ -37,7 +38,7 @@ type argument struct {
 }
 
 func argumentsAt(call syntax.Node) []argument {
-	return mapped(argumentsOf(call), func(n syntax.Node) argument { return argument{node: unwrap(n)} })
+	return xslices.Map(argumentsOf(call), func(n syntax.Node) argument { return argument{node: unwrap(n)} })
 }
 
 // choiceOf resolves a method invocation, a method reference or any call of a constructor.
@@ -109,7 +110,7 @@ func (q query) invokeSimple(call syntax.Node, name string) choice {
 		hider = cmp.Or(hider, q.openSuper(self))
 	}
 	candidates, open := q.imported(call, name)
-	candidates = append(mapped(scopes.Of(call.Root()).Named(name, methods), q.methodOf), candidates...)
+	candidates = append(xslices.Map(scopes.Of(call.Root()).Named(name, methods), q.methodOf), candidates...)
 	if c := q.choose(nil, candidates, argumentsAt(call), call); c.methods != nil {
 		return sure(c)
 	}
@@ -171,8 +172,8 @@ const (
 )
 
 func (q query) choose(receiver *binder.Type, candidates []*method, arguments []argument, at syntax.Node) choice {
-	candidates = filtered(candidates, func(m *method) bool { return m.takes(len(arguments)) && (m.decl == nil || q.canAccess(m.decl, at)) })
-	candidates = mapped(candidates, func(m *method) *method {
+	candidates = xslices.Filter(candidates, func(m *method) bool { return m.takes(len(arguments)) && (m.decl == nil || q.canAccess(m.decl, at)) })
+	candidates = xslices.Map(candidates, func(m *method) *method {
 		return m.with(func(t *binder.Type) *binder.Type { return q.inScope(t, at, m.free...) })
 	})
 	if len(candidates) > 1 || len(candidates) == 1 && receiver != nil && q.openSuper(receiver) != nil {

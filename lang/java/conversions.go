@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 )
 
 var boxes = map[string]string{
@@ -96,7 +97,7 @@ func (c conversion) isSubtype(from, to *binder.Type) overload.Fit {
 	case from.Form == binder.Parameter:
 		return c.fits(intersect(c.boundsOf(from.Decl)), to)
 	case from.Form == binder.Intersection:
-		return slices.Max(mapped(from.Args, func(part *binder.Type) overload.Fit { return c.fits(part, to) }))
+		return slices.Max(xslices.Map(from.Args, func(part *binder.Type) overload.Fit { return c.fits(part, to) }))
 	case to.Form == binder.Parameter:
 		return overload.No
 	case to.Form == arrayForm && from.Form == arrayForm:

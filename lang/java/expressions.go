@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 )
 
 // typeOf returns the static type of an expression.
@@ -84,7 +85,7 @@ func (q query) evaluate(n syntax.Node, deep bool) *binder.Type {
 func (q query) evaluatePlain(n syntax.Node) *binder.Type {
 	switch n.Kind() {
 	case "cast_expression":
-		return intersect(mapped(slices.Collect(n.Fields("type")), q.typeFrom))
+		return intersect(xslices.Map(slices.Collect(n.Fields("type")), q.typeFrom))
 	case "array_access":
 		if array := q.upper(q.typeOf(n.Field("array"))); array.Form == arrayForm {
 			return q.captured(array.Args[0])

@@ -9,6 +9,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -16,7 +17,7 @@ func sourceOf(n syntax.Node) layout.Source { return layout.Source{File: n.File()
 
 func (q query) declWith(id provider.SymbolID) (*binder.Decl, error) {
 	decls, err := q.DeclsOf([]provider.SymbolID{id})
-	return first(decls), err
+	return xslices.First(decls), err
 }
 
 func standsOnItsOwn(d *binder.Decl) bool {
@@ -71,7 +72,7 @@ func siblingsOf(d *binder.Decl) []syntax.Node {
 	if !d.Node.Is("variable_declarator", "enum_constant") {
 		return nil
 	}
-	return filtered(slices.Collect(d.Node.Parent().Children()), func(n syntax.Node) bool { return n.Kind() == d.Node.Kind() })
+	return xslices.Filter(slices.Collect(d.Node.Parent().Children()), func(n syntax.Node) bool { return n.Kind() == d.Node.Kind() })
 }
 
 var inertAnnotations = strings.Fields("Override Deprecated SuppressWarnings SafeVarargs FunctionalInterface Nullable NonNull Nonnull NotNull")
@@ -122,7 +123,7 @@ func (a *analysis) Remove(ctx context.Context, request provider.RemoveQuery) (*p
 		}
 	}
 	patch.Deletes = slices.Compact(slices.Sorted(slices.Values(patch.Deletes)))
-	patch.Splices = filtered(patch.Splices, func(s provider.Splice) bool { return !slices.Contains(patch.Deletes, s.Path) })
+	patch.Splices = xslices.Filter(patch.Splices, func(s provider.Splice) bool { return !slices.Contains(patch.Deletes, s.Path) })
 	for _, line := range q.starsOfEmptied(patch.Deletes) {
 		patch.Splices = append(patch.Splices, sourceOf(line).Delete(line.Span()))
 	}
@@ -147,7 +148,7 @@ func removal(d *binder.Decl, gone []*binder.Decl) []provider.Splice {
 	case len(positions) > 0 && siblings[positions[0]] != d.Node:
 		return nil
 	case len(positions) < len(siblings), d.Kind == provider.Variant:
-		items := mapped(siblings, withComments)
+		items := xslices.Map(siblings, withComments)
 		inner := provider.Span{Start: items[0].Start, End: items[len(items)-1].End}
 		if comma := siblings[len(siblings)-1].NextPart(); comma.Is(",") {
 			inner.End = comma.End()
@@ -164,7 +165,7 @@ func removal(d *binder.Decl, gone []*binder.Decl) []provider.Splice {
 
 // partFrom returns the first part of a node that starts at an offset or later.
 func partFrom(n syntax.Node, offset int) syntax.Node {
-	return first(filtered(slices.Collect(n.Parts()), func(part syntax.Node) bool { return part.Start() >= offset }))
+	return xslices.First(xslices.Filter(slices.Collect(n.Parts()), func(part syntax.Node) bool { return part.Start() >= offset }))
 }
 
 func objection(kind provider.ObjectionKind, at syntax.Node, format string, args ...any) *provider.Objection {

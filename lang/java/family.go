@@ -7,6 +7,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -60,7 +61,7 @@ func scopeOf(d *binder.Decl) provider.Location {
 //	class Task extends Base implements Runnable {} // Base.run implements Runnable.run
 func (q query) addOverrides(kin *binder.Kin, d *binder.Decl) {
 	sure, possible := q.overridden(d)
-	kin.Others = append(kin.Others, filtered(sure, q.isOurs)...)
+	kin.Others = append(kin.Others, xslices.Filter(sure, q.isOurs)...)
 	for _, other := range possible {
 		kin.Hazards = append(kin.Hazards, hazardAt(other.Ident, provider.UnresolvedSuper, "a parameter's type is not known, so %s may override this", qualifiedName(d)))
 	}
@@ -74,7 +75,7 @@ func (q query) addOverrides(kin *binder.Kin, d *binder.Decl) {
 
 func (q query) addTies(kin *binder.Kin, d *binder.Decl, class syntax.Node) {
 	all := q.allMethods(class, d.Name)
-	own := first(filtered(all, func(m *method) bool { return m.decl.Same(d) }))
+	own := xslices.First(xslices.Filter(all, func(m *method) bool { return m.decl.Same(d) }))
 	if own == nil {
 		return
 	}
@@ -122,8 +123,8 @@ func (q query) heirsOf(class syntax.Node) []*binder.Decl {
 		return nil
 	}
 	return q.heirs.Get(q.Task, class, nil, func() (heirs []*binder.Decl) {
-		files := filtered(q.filesHolding(d.Name, isSource), func(f *provider.File) bool { return slices.Contains(unitOf(f).supers, d.Name) })
-		for _, root := range q.SyntaxOfAll(mapped(files, (*provider.File).Path)) {
+		files := xslices.Filter(q.filesHolding(d.Name, isSource), func(f *provider.File) bool { return slices.Contains(unitOf(f).supers, d.Name) })
+		for _, root := range q.SyntaxOfAll(xslices.Map(files, (*provider.File).Path)) {
 			for site := range q.Sites(root, d.Name) {
 				role := roleOf(site.Node)
 				if site.IsName && (role == provider.Extends || role == provider.Implements) && d.In(q.meaningOf(site.Node).decls) {

@@ -9,6 +9,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/jvm"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -71,7 +72,7 @@ func (q query) unresolved(word, reason string) (hazards []provider.Hazard) {
 			if !site.IsName {
 				continue
 			}
-			if use := first(q.fork().resolveName(site)); use.Binding == provider.Uncertain || strings.HasPrefix(use.External, "a method of ") {
+			if use := xslices.First(q.fork().resolveName(site)); use.Binding == provider.Uncertain || strings.HasPrefix(use.External, "a method of ") {
 				hazards = append(hazards, hazardAt(site.Node, provider.ImplicitProtocol, "%s", reason))
 			}
 		}
@@ -107,8 +108,8 @@ func (q query) derivedClassNames(d *binder.Decl) (hazards []provider.Hazard) {
 
 // callsNamed returns the calls of a name in the files that also spell a class.
 func (q query) callsNamed(name string, class *binder.Decl) (calls []syntax.Node) {
-	files := filtered(q.filesHolding(class.Name, isSource), func(f *provider.File) bool { return f.Find(name) != nil })
-	for _, root := range q.SyntaxOfAll(mapped(files, (*provider.File).Path)) {
+	files := xslices.Filter(q.filesHolding(class.Name, isSource), func(f *provider.File) bool { return f.Find(name) != nil })
+	for _, root := range q.SyntaxOfAll(xslices.Map(files, (*provider.File).Path)) {
 		for site := range q.Sites(root, name) {
 			if call := site.Node.Parent(); call.Is("method_invocation", "method_reference") {
 				calls = append(calls, call)
@@ -167,8 +168,8 @@ func (q query) serialised(d *binder.Decl) (hazards []provider.Hazard) {
 
 // endpointsWith lists the handlers of requests that take or give a class, whose properties are then keys on the wire.
 func (q query) endpointsWith(class *binder.Decl) (hazards []provider.Hazard) {
-	files := filtered(q.filesHolding(class.Name, isSource), func(f *provider.File) bool { return slices.ContainsFunc(jvm.Endpoints, f.Holds) })
-	for _, root := range q.SyntaxOfAll(mapped(files, (*provider.File).Path)) {
+	files := xslices.Filter(q.filesHolding(class.Name, isSource), func(f *provider.File) bool { return slices.ContainsFunc(jvm.Endpoints, f.Holds) })
+	for _, root := range q.SyntaxOfAll(xslices.Map(files, (*provider.File).Path)) {
 		for site := range q.Sites(root, class.Name) {
 			method := site.Node.Enclosing("method_declaration")
 			if site.IsName && annotationOf(method, jvm.Endpoints...).Exists() && !method.Field("body").Contains(site.Node) && class.Same(q.fork().typeFrom(wholeName(site.Node)).Decl) {
@@ -185,8 +186,8 @@ func (q query) propertyStrings(d *binder.Decl) (hazards []provider.Hazard) {
 	if d.Space != methods || property == "" {
 		return nil
 	}
-	files := filtered(q.filesHolding(property, isSource), func(f *provider.File) bool { return bytes.Contains(f.Bytes(), []byte(`"`+property+`"`)) })
-	for _, root := range q.SyntaxOfAll(mapped(files, (*provider.File).Path)) {
+	files := xslices.Filter(q.filesHolding(property, isSource), func(f *provider.File) bool { return bytes.Contains(f.Bytes(), []byte(`"`+property+`"`)) })
+	for _, root := range q.SyntaxOfAll(xslices.Map(files, (*provider.File).Path)) {
 		for site := range q.Sites(root, property) {
 			literal := site.Node.Parent()
 			call := literal.Parent().Parent()

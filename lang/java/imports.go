@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -19,7 +20,7 @@ func (a *analysis) Imports(ctx context.Context, path string) (edges []provider.I
 		for _, name := range segmentsOf(line.node.Child(0)) {
 			m := q.meaningOf(name)
 			if m.pkg == "" {
-				edge.Targets = mapped(filtered(m.decls, q.isOurs), func(d *binder.Decl) string { return d.Node.Path() })
+				edge.Targets = xslices.Map(xslices.Filter(m.decls, q.isOurs), func(d *binder.Decl) string { return d.Node.Path() })
 				edge.Broken = m.doubt != ""
 				break
 			}
@@ -41,7 +42,7 @@ func (a *analysis) UnusedImports(ctx context.Context, path string) (unused []pro
 		}
 		entry := provider.UnusedImport{Span: line.name.Span(), Name: line.name.Text()}
 		if root.HasError() {
-			entry.Doubt = "the file has a syntax error"
+			entry.Reason = "the file has a syntax error"
 		}
 		unused = append(unused, entry)
 	}
@@ -78,7 +79,7 @@ func (q query) usesImport(line importLine) bool {
 			if line.static && !call.Field("object").Exists() && !q.fork().hasMethodAround(n) {
 				return true
 			}
-		} else if d := first(q.fork().meaningOf(n).decls); d == nil || d.Node.File() != n.File() || isMember(d) && !ownerOf(d).Contains(n) || isNamedClass(d.Node) {
+		} else if d := xslices.First(q.fork().meaningOf(n).decls); d == nil || d.Node.File() != n.File() || isMember(d) && !ownerOf(d).Contains(n) || isNamedClass(d.Node) {
 			return true
 		}
 	}
@@ -115,7 +116,7 @@ func (q query) emptied(gone []string) []string {
 			packages[unitOf(file).pkg] = true
 		}
 	}
-	return filtered(slices.Sorted(maps.Keys(packages)), func(pkg string) bool {
+	return xslices.Filter(slices.Sorted(maps.Keys(packages)), func(pkg string) bool {
 		return !slices.ContainsFunc(q.packageUnits(pkg), func(u *unit) bool { return u.types != nil && !slices.Contains(gone, u.path) })
 	})
 }
@@ -123,7 +124,7 @@ func (q query) emptied(gone []string) []string {
 // starsOfEmptied returns the star imports, in other files, that would name a package with nothing in it.
 func (q query) starsOfEmptied(gone []string) (lines []syntax.Node) {
 	for _, pkg := range q.emptied(gone) {
-		lines = append(lines, filtered(q.starsOf(pkg), func(line syntax.Node) bool { return !slices.Contains(gone, line.Path()) })...)
+		lines = append(lines, xslices.Filter(q.starsOf(pkg), func(line syntax.Node) bool { return !slices.Contains(gone, line.Path()) })...)
 	}
 	return lines
 }
@@ -154,7 +155,7 @@ func importBlock(texts []string) string {
 // addImports puts each import among those of its kind, in order where they have one.
 func addImports(root syntax.Node, texts []string) (splices []provider.Splice) {
 	source, lines := sourceOf(root), importsOf(root)
-	texts = filtered(slices.Compact(slices.Sorted(slices.Values(texts))), func(text string) bool {
+	texts = xslices.Filter(slices.Compact(slices.Sorted(slices.Values(texts))), func(text string) bool {
 		return !slices.ContainsFunc(lines, func(l importLine) bool { return l.text() == text })
 	})
 	switch header := root.ChildOfKind("package_declaration"); {
@@ -169,11 +170,11 @@ func addImports(root syntax.Node, texts []string) (splices []provider.Splice) {
 		return []provider.Splice{source.Append(1, provider.Part{Text: importBlock(texts)})}
 	}
 	for _, text := range texts {
-		peers := filtered(lines, func(l importLine) bool { return l.static == strings.HasPrefix(text, "static ") })
+		peers := xslices.Filter(lines, func(l importLine) bool { return l.static == strings.HasPrefix(text, "static ") })
 		if peers == nil {
 			peers = lines[len(lines)-1:]
 		}
-		before := filtered(peers, func(l importLine) bool { return l.text() < text })
+		before := xslices.Filter(peers, func(l importLine) bool { return l.text() < text })
 		at := peers[0].node.Start()
 		if before != nil {
 			if at = before[len(before)-1].node.End(); source.EndsLine(at) {

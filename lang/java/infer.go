@@ -7,6 +7,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -159,10 +160,10 @@ func (in *inference) completed(a binder.Argument, env binder.Env) *binder.Type {
 }
 
 func (in *inference) solve(b bounds) *binder.Type {
-	if known := first(filtered(b[equal], func(t *binder.Type) bool { return !mentions(t, isUnknown) })); known != nil {
+	if known := xslices.First(xslices.Filter(b[equal], func(t *binder.Type) bool { return !mentions(t, isUnknown) })); known != nil {
 		return known
 	}
-	solved := first(b[equal])
+	solved := xslices.First(b[equal])
 	if solved != nil {
 		return solved
 	}
@@ -172,7 +173,7 @@ func (in *inference) solve(b bounds) *binder.Type {
 	if solved != nil || b[below] == nil {
 		return solved
 	}
-	return cmp.Or(first(filtered(b[below], isUnknown)), intersect(b[below]))
+	return cmp.Or(xslices.First(xslices.Filter(b[below], isUnknown)), intersect(b[below]))
 }
 
 // inferFrom learns from a call's explicit type arguments, or else from its arguments:

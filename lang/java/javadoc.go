@@ -8,6 +8,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -195,7 +196,7 @@ func (q query) docMemberOf(class syntax.Node, link docLink) []*binder.Decl {
 	if name == declOf(class).Name {
 		own, candidates = []*binder.Decl{declOf(class)}, q.constructorsOf(q.selfType(class), false)
 	}
-	candidates = filtered(candidates, func(m *method) bool { return m.decl != nil && (!link.hasList || q.docMatches(link, m)) })
+	candidates = xslices.Filter(candidates, func(m *method) bool { return m.decl != nil && (!link.hasList || q.docMatches(link, m)) })
 	// Without a list, javadoc takes the first that the class declares.
 	if len(candidates) > 0 {
 		return append(own, candidates[0].decl)

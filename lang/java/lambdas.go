@@ -7,6 +7,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -51,7 +52,7 @@ func (q query) lambdaParameter(lambda syntax.Node, position int) *binder.Type {
 }
 
 func isExplicit(lambda syntax.Node) bool {
-	return lambda.Field("parameters").Is("formal_parameters") && first(parametersOf(lambda)).Field("type").Text() != "var"
+	return lambda.Field("parameters").Is("formal_parameters") && xslices.First(parametersOf(lambda)).Field("type").Text() != "var"
 }
 
 // resultsOf returns the expressions that a lambda returns, and whether its shape suits a void method and another.
@@ -155,7 +156,7 @@ func (q query) referable(reference syntax.Node) (meaning, []*method) {
 	case owner.typ == nil:
 		return doubtful(provider.UnknownReceiver, "no declaration of %s is in scope", reference.Child(0).Text()), nil
 	case !reference.HasToken("new"):
-		return owner, filtered(q.methodsOf(owner.typ, reference.LastChild().Text()), func(m *method) bool { return m.decl == nil || q.canAccess(m.decl, reference) })
+		return owner, xslices.Filter(q.methodsOf(owner.typ, reference.LastChild().Text()), func(m *method) bool { return m.decl == nil || q.canAccess(m.decl, reference) })
 	case owner.typ.Form == binder.Instance:
 		return owner, q.constructorsOf(owner.typ, isRaw(owner.typ))
 	case owner.typ.Form == arrayForm:
@@ -175,7 +176,7 @@ func (q query) exactly(reference syntax.Node) *method {
 		if isRaw(owner.typ) {
 			// Map.Entry::getKey takes its type arguments from the receiver that it is given.
 			owner.typ = q.selfType(owner.typ.Decl.Node)
-			m = *cmp.Or(first(filtered(q.methodsOf(owner.typ, m.decl.Name), func(o *method) bool { return m.decl.Same(o.decl) })), &m)
+			m = *cmp.Or(xslices.First(xslices.Filter(q.methodsOf(owner.typ, m.decl.Name), func(o *method) bool { return m.decl.Same(o.decl) })), &m)
 			m.free = slices.Concat(m.free, typeParametersOf(owner.typ.Decl.Node))
 		}
 		m.params = append([]*binder.Type{owner.typ}, m.params...)
@@ -195,9 +196,9 @@ func (q query) referenced(reference syntax.Node) choice {
 	if function == nil {
 		return choice{methods: candidates, doubt: provider.Unproven, reason: "it is overloaded, and the type that the reference is used as is not known"}
 	}
-	arguments := mapped(function.params, func(t *binder.Type) argument { return argument{typ: t} })
+	arguments := xslices.Map(function.params, func(t *binder.Type) argument { return argument{typ: t} })
 	applicable := func(arguments []argument, unbound bool) []*method {
-		return q.choose(owner.typ, filtered(candidates, func(m *method) bool {
+		return q.choose(owner.typ, xslices.Filter(candidates, func(m *method) bool {
 			return needsReceiver(owner, m) == unbound && max(q.applies(m, arguments, loosePhase), overload.FitIf(m.variadic)) != overload.No
 		}), arguments, reference).methods
 	}
@@ -259,7 +260,7 @@ func (in *inference) learnFromFunction(function syntax.Node, param *binder.Type,
 	case !mentions(m.result, conversion{free: in.free}.isFree):
 	case function.Is("method_reference") && (readable || in.exactly(function) != nil):
 		env := in.env(false)
-		in.lowerPoly(m.result, in.resultOfReference(function, mapped(m.params, func(t *binder.Type) *binder.Type { return in.Substitute(t, env) })))
+		in.lowerPoly(m.result, in.resultOfReference(function, xslices.Map(m.params, func(t *binder.Type) *binder.Type { return in.Substitute(t, env) })))
 	case readable:
 		results, _, _ := resultsOf(function)
 		for _, result := range results {
@@ -276,7 +277,7 @@ func (q query) suitsBetter(function syntax.Node, a, b *binder.Type) overload.Fit
 	}
 	var result *binder.Type
 	if results, _, _ := resultsOf(function); isExplicit(function) {
-		result = q.sketchOf(first(results))
+		result = q.sketchOf(xslices.First(results))
 	} else if function.Is("method_reference") && q.exactly(function) != nil {
 		result = q.exactly(function).result
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 )
 
 var (
@@ -55,8 +56,8 @@ func isMockitoCall(call syntax.Node, owner *binder.Type) bool {
 	if object := start.Field("object"); object.Exists() {
 		return lastName(object).Text() == "Mockito" || strings.TrimPrefix(owner.Text, "org.mockito.") == "InOrder"
 	}
-	lines := filtered(importsOf(call.Root()), func(line importLine) bool { return line.static })
-	if named := filtered(lines, func(line importLine) bool { return line.name.Text() == start.Field("name").Text() }); named != nil {
+	lines := xslices.Filter(importsOf(call.Root()), func(line importLine) bool { return line.static })
+	if named := xslices.Filter(lines, func(line importLine) bool { return line.name.Text() == start.Field("name").Text() }); named != nil {
 		lines = named
 	}
 	return slices.ContainsFunc(lines, func(line importLine) bool {

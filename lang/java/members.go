@@ -6,6 +6,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -13,7 +14,7 @@ func ownMembersOfSpace(class syntax.Node, space binder.Space) []*binder.Decl {
 	if !bodyOf(class).Exists() {
 		return nil
 	}
-	return filtered(scopes.Of(bodyOf(class)).Decls, func(d *binder.Decl) bool { return d.Space&space != 0 })
+	return xslices.Filter(scopes.Of(bodyOf(class)).Decls, func(d *binder.Decl) bool { return d.Space&space != 0 })
 }
 
 // isInherited reports whether a subclass gets a member.
@@ -57,7 +58,7 @@ func (q query) declaredField(t *binder.Type, name string, at syntax.Node) meanin
 		if owner.Form != binder.Instance {
 			continue
 		}
-		d := first(ownMembers(owner.Decl.Node, name, variables))
+		d := xslices.First(ownMembers(owner.Decl.Node, name, variables))
 		if d == nil || slices.ContainsFunc(hiding, func(h *binder.Type) bool { return q.isSubclass(h, owner.Decl) }) {
 			continue
 		}
@@ -120,7 +121,7 @@ func (m *method) param(i int, spread bool) *binder.Type {
 }
 
 func (m *method) with(change func(*binder.Type) *binder.Type) *method {
-	return &method{m.decl, m.free, mapped(m.params, change), change(m.result), m.variadic}
+	return &method{m.decl, m.free, xslices.Map(m.params, change), change(m.result), m.variadic}
 }
 
 // methodOf returns a method as it is written.
@@ -129,7 +130,7 @@ func (q query) methodOf(d *binder.Decl) *method {
 		return &method{decl: d, result: q.variableType(d)}
 	}
 	parameters := parametersOf(d.Node)
-	m := &method{decl: d, free: typeParametersOf(d.Node), params: mapped(parameters, q.parameterType), variadic: isVariadic(parameters)}
+	m := &method{decl: d, free: typeParametersOf(d.Node), params: xslices.Map(parameters, q.parameterType), variadic: isVariadic(parameters)}
 	if isConstructor(d) {
 		m.result = q.selfType(ownerOf(d))
 	} else {
@@ -218,7 +219,7 @@ func (q query) sameSignature(a, b *method) overload.Fit {
 		return fit
 	}
 	if len(a.free) == len(b.free) && ownerOf(a.decl) != ownerOf(b.decl) && (q.boundByClass(a) || q.boundByClass(b)) {
-		env := binder.EnvOf(b.free, mapped(a.free, variableOf))
+		env := binder.EnvOf(b.free, xslices.Map(a.free, variableOf))
 		fit = max(fit, same(a, b.with(func(t *binder.Type) *binder.Type { return q.Substitute(t, env) })))
 	}
 	// Methods that erase alike as they are written override each other, or else clash.
@@ -237,7 +238,7 @@ func (q query) boundByClass(m *method) bool {
 func (q query) methodsOf(t *binder.Type, name string) (found []*method) {
 	switch t = q.upper(t); t.Form {
 	case binder.Instance:
-		return mapped(q.classMethods(t.Decl.Node, name), func(m *method) *method {
+		return xslices.Map(q.classMethods(t.Decl.Node, name), func(m *method) *method {
 			if isRaw(t) && m.decl != nil && !isStatic(m.decl) {
 				if owner := q.asSuper(t, declOf(ownerOf(m.decl))); owner != nil && !isRaw(owner) {
 					return m
@@ -265,15 +266,15 @@ func (q query) methodsOf(t *binder.Type, name string) (found []*method) {
 // constructorsOf returns those of a class. With infers, a call also finds the class's type arguments.
 func (q query) constructorsOf(t *binder.Type, infers bool) []*method {
 	class := t.Decl.Node
-	found := mapped(ownMembers(class, t.Decl.Name, constructors), q.methodOf)
+	found := xslices.Map(ownMembers(class, t.Decl.Name, constructors), q.methodOf)
 	implicit := &method{result: q.selfType(class)}
 	if class.Is("record_declaration") {
-		implicit.params, implicit.variadic = mapped(parametersOf(class), q.parameterType), isVariadic(parametersOf(class))
+		implicit.params, implicit.variadic = xslices.Map(parametersOf(class), q.parameterType), isVariadic(parametersOf(class))
 	}
 	if len(found) == 0 || class.Is("record_declaration") {
 		found = q.mostDerived(append(found, implicit))
 	}
-	return mapped(found, func(m *method) *method {
+	return xslices.Map(found, func(m *method) *method {
 		if !infers {
 			return m.with(func(part *binder.Type) *binder.Type { return q.seenFrom(t, part) })
 		}
@@ -287,7 +288,7 @@ func (q query) overridden(d *binder.Decl) (sure, possible []*binder.Decl) {
 	own := q.methodOf(d)
 	all := q.allMethods(ownerOf(d), d.Name)
 	if isConstructor(d) {
-		all = mapped(ownMembers(ownerOf(d), d.Name, constructors), q.methodOf)
+		all = xslices.Map(ownMembers(ownerOf(d), d.Name, constructors), q.methodOf)
 	}
 	for _, other := range all {
 		// One static method hides another, and each can change alone.
@@ -311,7 +312,7 @@ func (q query) overridden(d *binder.Decl) (sure, possible []*binder.Decl) {
 // functionOf returns the one abstract method of a functional interface, or nil.
 func (q query) functionOf(t *binder.Type) *method {
 	if t.Form == binder.Intersection {
-		return first(filtered(mapped(t.Args, q.functionOf), func(m *method) bool { return m != nil }))
+		return xslices.First(xslices.Filter(xslices.Map(t.Args, q.functionOf), func(m *method) bool { return m != nil }))
 	}
 	if t.Form != binder.Instance || !t.Decl.Node.Is("interface_declaration") {
 		return nil
@@ -337,7 +338,7 @@ func (q query) soleAbstract(class syntax.Node) (sole *method) {
 		if owner.Form != binder.Instance || !isInterface(owner.Decl.Node) {
 			continue
 		}
-		for _, d := range filtered(ownMembersOfSpace(owner.Decl.Node, methods), isAbstract) {
+		for _, d := range xslices.Filter(ownMembersOfSpace(owner.Decl.Node, methods), isAbstract) {
 			for _, m := range q.classMethods(class, d.Name) {
 				ofObject := func(o *method) bool { return accessOf(o.decl) == public && q.sameSignature(m, o) == overload.Yes }
 				if !m.decl.Same(d) || slices.ContainsFunc(q.methodsOf(q.object(), d.Name), ofObject) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/jvm"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -31,7 +32,7 @@ func (a *analysis) MoveFiles(ctx context.Context, request provider.MoveFilesQuer
 		roots = append(roots, root)
 	}
 	for _, root := range roots {
-		for _, d := range filtered(scopes.Of(root).Decls, isTopLevel) {
+		for _, d := range xslices.Filter(scopes.Of(root).Decls, isTopLevel) {
 			if err := r.followType(ctx, d, request.Finder); err != nil {
 				return nil, err
 			}
@@ -51,7 +52,7 @@ func (r *relocation) planMove(root syntax.Node, move, request provider.Move) *pr
 	if !isSource(move.To) {
 		return &provider.Objection{Kind: provider.BadRequest, Reason: move.To + " would no longer be Java source"}
 	}
-	if d := first(typesAtTop(root, stem(move.From))); d != nil && stem(move.To) != d.Name {
+	if d := xslices.First(typesAtTop(root, stem(move.From))); d != nil && stem(move.To) != d.Name {
 		if fault := nameFault(stem(move.To), typeNames); fault != "" {
 			return &provider.Objection{Kind: provider.BadRequest, Reason: "the class takes the name of its file, but " + fault}
 		}
@@ -83,7 +84,7 @@ func (r *relocation) repackage(root syntax.Node, pkg string) {
 		r.Splices = append(r.Splices, source.Insert(withComments(root.Child(0)).Start, "package "+pkg+";\n\n"))
 	}
 	for _, line := range importsOf(root) {
-		if d := first(r.meaningOf(line.name).decls); !line.star && d != nil && isTopLevel(d) && r.packageAfter(d.Node) == pkg && r.nameAfter(d) == qualifiedName(d) {
+		if d := xslices.First(r.meaningOf(line.name).decls); !line.star && d != nil && isTopLevel(d) && r.packageAfter(d.Node) == pkg && r.nameAfter(d) == qualifiedName(d) {
 			r.Splices = append(r.Splices, source.Delete(line.node.Span()))
 		}
 	}
@@ -96,7 +97,7 @@ func (r *relocation) followPackages() {
 		from := packageOf(r.Syntax(name))
 		heirs[from] = slices.Compact(append(heirs[from], r.packages[name]))
 	}
-	emptied := filtered(r.emptied(slices.Collect(maps.Keys(r.packages))), func(pkg string) bool {
+	emptied := xslices.Filter(r.emptied(slices.Collect(maps.Keys(r.packages))), func(pkg string) bool {
 		return !slices.Contains(slices.Collect(maps.Values(r.packages)), pkg)
 	})
 	for _, pkg := range emptied {
@@ -112,7 +113,7 @@ func (r *relocation) followPackages() {
 
 // followDirectives makes a module export and open the packages that types move to, where those are new.
 func (r *relocation) followDirectives(module syntax.Node, heirs map[string][]string, emptied []string) {
-	directives := filtered(slices.Collect(module.Walk(nil)), func(n syntax.Node) bool { return n.FieldName() == "package" })
+	directives := xslices.Filter(slices.Collect(module.Walk(nil)), func(n syntax.Node) bool { return n.FieldName() == "package" })
 	for _, name := range directives {
 		to := heirs[dotted(name)]
 		listed := slices.ContainsFunc(directives, func(other syntax.Node) bool {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -14,7 +15,7 @@ import (
 // goes a nested one to a file of its name. Static members go into the file's class.
 func (a *analysis) MoveSymbols(ctx context.Context, request provider.MoveSymbolsQuery) (*provider.Patch, error) {
 	r := a.newRelocation(ctx)
-	decls, err := r.DeclsOf(mapped(request.Symbols, func(s provider.Symbol) provider.SymbolID { return s.ID }))
+	decls, err := r.DeclsOf(xslices.Map(request.Symbols, func(s provider.Symbol) provider.SymbolID { return s.ID }))
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +40,7 @@ func (a *analysis) MoveSymbols(ctx context.Context, request provider.MoveSymbols
 		r.keepReachable(root, r.carried[i].Span)
 		r.Splices = append(r.Splices, sourceOf(root).Delete(r.carried[i].Span))
 	}
-	for _, d := range filtered(decls, r.isUnnested) {
+	for _, d := range xslices.Filter(decls, r.isUnnested) {
 		r.unnest(d)
 	}
 	if !slices.ContainsFunc(scopes.Of(root).Decls, func(d *binder.Decl) bool { return !d.In(decls) }) {
@@ -103,7 +104,7 @@ func (r *relocation) planDestination(decls []*binder.Decl, to string) (fault *pr
 }
 
 func (r *relocation) receivingClass() syntax.Node {
-	if d := first(typesAtTop(r.Syntax(r.to.path), r.to.class)); d != nil {
+	if d := xslices.First(typesAtTop(r.Syntax(r.to.path), r.to.class)); d != nil {
 		return d.Node
 	}
 	return syntax.Node{}
@@ -192,14 +193,14 @@ func (r *relocation) followImport(name syntax.Node, use provider.Occurrence, cla
 // carryName gives carried text what a simple name took from its old class or its old
 // file's imports. It reports false for any other name.
 func (r *relocation) carryName(site binder.Site, use binder.Use) bool {
-	n, d := site.Node, first(use.Decls)
+	n, d := site.Node, xslices.First(use.Decls)
 	if d == nil && site.IsName {
 		d = r.standardAt(n)
 	}
 	if d != nil && isMember(d) && r.inheritsWithin(n, d) {
 		return true
 	}
-	lines := filtered(importsOf(n.Root()), func(l importLine) bool { return !l.star && l.name.Text() == site.Name })
+	lines := xslices.Filter(importsOf(n.Root()), func(l importLine) bool { return !l.star && l.name.Text() == site.Name })
 	switch {
 	case d != nil && isTopLevel(d):
 		if !r.isOurs(d) {
@@ -213,10 +214,10 @@ func (r *relocation) carryName(site binder.Site, use binder.Use) bool {
 			r.reach(n, declOf(class))
 		}
 	case lines != nil:
-		r.imports[r.to.path] = append(r.imports[r.to.path], mapped(lines, importLine.text)...)
+		r.imports[r.to.path] = append(r.imports[r.to.path], xslices.Map(lines, importLine.text)...)
 	case d == nil && use.External != "" && !strings.HasPrefix(use.External, "the package "), d == nil && isComment(n):
-		stars := filtered(importsOf(n.Root()), func(l importLine) bool { return l.star })
-		r.imports[r.to.path] = append(r.imports[r.to.path], mapped(stars, importLine.text)...)
+		stars := xslices.Filter(importsOf(n.Root()), func(l importLine) bool { return l.star })
+		r.imports[r.to.path] = append(r.imports[r.to.path], xslices.Map(stars, importLine.text)...)
 	default:
 		return false
 	}
@@ -226,11 +227,11 @@ func (r *relocation) carryName(site binder.Site, use binder.Use) bool {
 // standardAt returns what a simple name means in the standard library, or nil.
 func (r *relocation) standardAt(name syntax.Node) *binder.Decl {
 	if call := name.Parent(); call.Is("method_invocation") && name.FieldName() == "name" {
-		return first(r.fork().choiceOf(call).decls())
+		return xslices.First(r.fork().choiceOf(call).decls())
 	} else if name.FieldName() == "key" || call.Is("break_statement", "continue_statement") {
 		return nil
 	}
-	return first(r.fork().meaningOf(name).decls)
+	return xslices.First(r.fork().meaningOf(name).decls)
 }
 
 // inheritsWithin reports whether a class that is carried along has a member.

@@ -11,6 +11,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/jdk"
 	"github.com/tenon-refactor/tenon/lang/internal/jvm"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -38,7 +39,7 @@ func doubtful(doubt provider.Doubt, format string, args ...any) meaning {
 var circular = doubtful(provider.Unproven, "its meaning depends on itself")
 
 func typeMeaning(decls ...*binder.Decl) meaning {
-	switch d := first(decls); {
+	switch d := xslices.First(decls); {
 	case d == nil:
 		return meaning{}
 	case len(decls) > 1:
@@ -187,7 +188,7 @@ func (q query) foreignSource(at syntax.Node, staticOnly bool) string {
 func (q query) lookupVariable(at syntax.Node, name string) meaning {
 	var hider *binder.Type
 	sure := func(m meaning) meaning {
-		if hider != nil && (m.doubt != "" || q.isOurs(first(m.decls))) {
+		if hider != nil && (m.doubt != "" || q.isOurs(xslices.First(m.decls))) {
 			return doubtful(provider.UnresolvedSuper, "a class around it may inherit another %s from an unread supertype (%s)", name, hider.Text)
 		}
 		return m
@@ -244,14 +245,14 @@ func (q query) lookupType(at syntax.Node, name string) meaning {
 		switch {
 		case isBody(outer):
 			class := classOfBody(outer)
-			if d = first(ownMembers(class, name, typeNames)); d == nil && class != outer {
-				d = first(scopes.Of(class).Named(name, typeNames))
+			if d = xslices.First(ownMembers(class, name, typeNames)); d == nil && class != outer {
+				d = xslices.First(scopes.Of(class).Named(name, typeNames))
 			}
 			if d == nil && !isStandard(at.Path()) {
 				d = q.memberType(class, name)
 			}
 		case outer.Is("record_declaration") && child.Is("formal_parameters"):
-			d = cmp.Or(first(ownMembers(outer, name, typeNames)), localIn(outer, child, at.Start(), name, typeNames))
+			d = cmp.Or(xslices.First(ownMembers(outer, name, typeNames)), localIn(outer, child, at.Start(), name, typeNames))
 		case !outer.Is("program"):
 			d = localIn(outer, child, at.Start(), name, typeNames)
 		}
@@ -263,7 +264,7 @@ func (q query) lookupType(at syntax.Node, name string) meaning {
 }
 
 func (q query) typeInFile(root syntax.Node, name string) meaning {
-	if m := typeMeaning(first(typesAtTop(root, name))); m.found() {
+	if m := typeMeaning(xslices.First(typesAtTop(root, name))); m.found() {
 		return m
 	}
 	for _, line := range importsOf(root) {
@@ -277,7 +278,7 @@ func (q query) typeInFile(root syntax.Node, name string) meaning {
 	if m := typeMeaning(q.topLevel(packageOf(root), name, root)...); m.found() {
 		return m
 	}
-	return typeMeaning(first(q.onDemand(root, name)))
+	return typeMeaning(xslices.First(q.onDemand(root, name)))
 }
 
 // onDemand returns the types that a file's star imports give a name, java.lang among them.
@@ -294,12 +295,12 @@ func (q query) onDemand(root syntax.Node, name string) []*binder.Decl {
 		}
 	}
 	decls = append(decls, q.topLevel("java.lang", name, root)...)
-	return binder.Merge(filtered(decls, func(d *binder.Decl) bool { return d != nil && q.canAccess(d, root) }))
+	return binder.Merge(xslices.Filter(decls, func(d *binder.Decl) bool { return d != nil && q.canAccess(d, root) }))
 }
 
 // memberType returns the class of that name which a class declares or inherits.
 func (q query) memberType(class syntax.Node, name string) *binder.Decl {
-	if d := first(ownMembers(class, name, typeNames)); d != nil {
+	if d := xslices.First(ownMembers(class, name, typeNames)); d != nil {
 		return d
 	}
 	return q.innerTypes.Get(q.Task, nameIn{class, name}, nil, func() *binder.Decl {

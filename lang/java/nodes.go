@@ -7,6 +7,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/jdk"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -177,7 +178,7 @@ func segmentsOf(qualified syntax.Node) (names []syntax.Node) {
 }
 
 func dotted(qualified syntax.Node) string {
-	return strings.Join(mapped(segmentsOf(qualified), syntax.Node.Text), ".")
+	return strings.Join(xslices.Map(segmentsOf(qualified), syntax.Node.Text), ".")
 }
 
 func qualify(pkg, name string) string {
@@ -254,32 +255,4 @@ func isStatic(d *binder.Decl) bool {
 
 func isAbstract(d *binder.Decl) bool {
 	return has(d, "abstract") || isInterface(ownerOf(d)) && !d.Node.Field("body").Exists() && !has(d, "default") && !has(d, "static")
-}
-
-// mapped and filtered give nil for no items.
-func mapped[T, U any](items []T, f func(T) U) []U {
-	if len(items) == 0 {
-		return nil
-	}
-	results := make([]U, len(items))
-	for i, item := range items {
-		results[i] = f(item)
-	}
-	return results
-}
-
-func filtered[T any](items []T, keep func(T) bool) (kept []T) {
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-func first[T any](items []T) (item T) {
-	if len(items) > 0 {
-		return items[0]
-	}
-	return item
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/jdk"
 	"github.com/tenon-refactor/tenon/lang/internal/jvm"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -135,7 +136,7 @@ func (q query) declaring(pkg, name string, from *unit) []*unit {
 	if from.pkg == pkg {
 		found = slices.Concat(found, q.packageUnits(pkg), q.unitsIn(pkg, q.files().byFolder[path.Dir(from.path)]))
 	}
-	found = filtered(found, func(u *unit) bool { return slices.Contains(u.types, name) })
+	found = xslices.Filter(found, func(u *unit) bool { return slices.Contains(u.types, name) })
 	slices.SortFunc(found, func(a, b *unit) int { return strings.Compare(a.path, b.path) })
 	return slices.Compact(found)
 }
@@ -149,7 +150,7 @@ func (q query) topLevel(pkg, name string, at syntax.Node) []*binder.Decl {
 	return q.topLevels.Get(q.Task, topLevelKey{pkg, name, from}, nil, func() (decls []*binder.Decl) {
 		found := q.declaring(pkg, name, from)
 		for _, rootOf := range []func(*unit) string{sourceRoot, moduleRoot} {
-			if near := filtered(found, func(u *unit) bool { return rootOf(u) == rootOf(from) }); near != nil {
+			if near := xslices.Filter(found, func(u *unit) bool { return rootOf(u) == rootOf(from) }); near != nil {
 				found = near
 				break
 			}

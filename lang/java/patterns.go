@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 )
 
 func isPatternName(n syntax.Node) bool {
@@ -76,7 +77,7 @@ func patternsWhen(condition syntax.Node, holds bool) []syntax.Node {
 }
 
 func patternNames(pattern syntax.Node) []syntax.Node {
-	return filtered(slices.Collect(pattern.Walk(nil)), isPatternName)
+	return xslices.Filter(slices.Collect(pattern.Walk(nil)), isPatternName)
 }
 
 // completes reports whether a statement can complete normally. A missing one does.
@@ -94,7 +95,7 @@ func completes(statement syntax.Node) bool {
 		condition := unwrap(statement.Field("condition"))
 		return condition.Exists() && !condition.Is("true") || breaksOut(statement)
 	case "try_statement", "try_with_resources_statement":
-		ways := filtered(slices.Collect(statement.Children()), func(n syntax.Node) bool { return n.Is("block", "catch_clause") })
+		ways := xslices.Filter(slices.Collect(statement.Children()), func(n syntax.Node) bool { return n.Is("block", "catch_clause") })
 		return slices.ContainsFunc(ways, completes) && completes(statement.ChildOfKind("finally_clause"))
 	case "switch_expression":
 		return switchCompletes(statement)

@@ -8,6 +8,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/jvm"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -70,7 +71,7 @@ func (q query) reachesReflection(literal syntax.Node, d *binder.Decl) bool {
 		if jvm.ReflectiveCall.MatchString(name) {
 			return true
 		}
-		for _, callee := range filtered(c.decls(), q.isOurs) {
+		for _, callee := range xslices.Filter(c.decls(), q.isOurs) {
 			if jvm.ReflectiveFile.MatchString(callee.Node.Text()) {
 				return true
 			}
@@ -129,7 +130,7 @@ func (q query) mayBeClassWith(t *binder.Type, class *binder.Decl) bool {
 
 // mayFind is false for a name that is written whole, which is judged as a string, and for a loop that compares no names.
 func mayFind(lookup syntax.Node, name string) bool {
-	key := unwrap(first(argumentsOf(lookup)))
+	key := unwrap(xslices.First(argumentsOf(lookup)))
 	if !key.Exists() {
 		return strings.Contains(lookup.Enclosing("method_declaration", "constructor_declaration", "class_body").Text(), "getName")
 	}
@@ -149,8 +150,8 @@ func (q query) derivedQueries(d *binder.Decl) (hazards []provider.Hazard) {
 	if property == "" || isStatic(d) || !isNamedClass(ownerOf(d)) {
 		return nil
 	}
-	files := filtered(q.filesHolding(declOf(ownerOf(d)).Name, isSource), func(f *provider.File) bool { return bytes.Contains(f.Bytes(), []byte("Repository<")) })
-	for _, root := range q.SyntaxOfAll(mapped(files, (*provider.File).Path)) {
+	files := xslices.Filter(q.filesHolding(declOf(ownerOf(d)).Name, isSource), func(f *provider.File) bool { return bytes.Contains(f.Bytes(), []byte("Repository<")) })
+	for _, root := range q.SyntaxOfAll(xslices.Map(files, (*provider.File).Path)) {
 		for class := range root.Children() {
 			if !strings.Contains(class.ChildOfKind("extends_interfaces").Text(), "Repository<") {
 				continue

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -130,7 +131,7 @@ func (r *relocation) spell(at syntax.Node, qualified string) string {
 	if r.isCarried(at) {
 		viewpoints = append(viewpoints, cmp.Or(bodyOf(r.receivingClass()).Child(0), r.Syntax(r.to.path).Child(0)))
 	}
-	for _, viewpoint := range filtered(viewpoints, syntax.Node.Exists) {
+	for _, viewpoint := range xslices.Filter(viewpoints, syntax.Node.Exists) {
 		m := r.fork().lookupType(viewpoint, name)
 		isOther := m.found() && (m.decls == nil || r.nameAfter(m.decls[0]) != qualified)
 		if pkg != "" && (isOther || r.fork().lookupVariable(viewpoint, name).found()) {
@@ -246,7 +247,7 @@ func (r *relocation) eachSite(root syntax.Node, within provider.Span, visit func
 func (r *relocation) keepNeeds(root syntax.Node, within provider.Span) {
 	r.eachSite(root, within, func(site binder.Site, uses []binder.Use) {
 		qualifier := qualifierSpan(site.Node, site.Span)
-		if use := first(uses); use.Role != provider.Declaration && qualifier.Start == qualifier.End {
+		if use := xslices.First(uses); use.Role != provider.Declaration && qualifier.Start == qualifier.End {
 			r.keepSimpleName(site, use)
 		}
 		if site.IsName {
@@ -268,7 +269,7 @@ func (r *relocation) keepLinks(comment syntax.Node) {
 		if !link.path.IsZero() || link.member.IsZero() {
 			continue
 		}
-		if d := first(r.fork().docMember(link)); d != nil && isMember(d) && !r.isCarried(d.Node) && !r.inheritsWithin(link.viewpoint(), d) {
+		if d := xslices.First(r.fork().docMember(link)); d != nil && isMember(d) && !r.isCarried(d.Node) && !r.inheritsWithin(link.viewpoint(), d) {
 			r.qualifyWithOwner(comment, link.member.Start-1, d, "")
 		}
 	}
@@ -281,7 +282,7 @@ func (r *relocation) qualifyWithOwner(at syntax.Node, offset int, d *binder.Decl
 }
 
 func (r *relocation) keepSimpleName(site binder.Site, use binder.Use) {
-	n, d := site.Node, first(use.Decls)
+	n, d := site.Node, xslices.First(use.Decls)
 	switch {
 	case d != nil && r.isCarried(d.Node), d != nil && !isTopLevel(d) && !isMember(d):
 	case r.isCarried(n) && r.carryName(site, use):

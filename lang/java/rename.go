@@ -12,6 +12,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/jvm"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -39,7 +40,7 @@ func nameFault(name string, space binder.Space) string {
 // Rename implements [provider.Renamer].
 func (a *analysis) Rename(ctx context.Context, request provider.RenameQuery) (*provider.Renaming, error) {
 	q, name := query{a.NewTask(ctx), a.rules}, request.NewName
-	members, err := q.DeclsOf(mapped(request.Members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
+	members, err := q.DeclsOf(xslices.Map(request.Members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +170,7 @@ func (q query) useProblem(name syntax.Node) string {
 		return ""
 	}
 	m := q.meaningOf(name)
-	d := first(m.decls)
+	d := xslices.First(m.decls)
 	switch {
 	case d == nil:
 	case !q.canAccess(d, name):
@@ -202,7 +203,7 @@ func (q query) importClashes(name syntax.Node) bool {
 	if !own.isType {
 		return false
 	}
-	if declared := first(typesAtTop(name.Root(), name.Text())); declared != nil && !declared.In(own.decls) {
+	if declared := xslices.First(typesAtTop(name.Root(), name.Text())); declared != nil && !declared.In(own.decls) {
 		return true
 	}
 	return slices.ContainsFunc(importsOf(name.Root()), func(line importLine) bool {
@@ -223,7 +224,7 @@ func (q query) isAmbiguous(name syntax.Node, d *binder.Decl) bool {
 	if d.Space == variables && isMember(d) {
 		owners := q.staticOwners(name, d.Name)
 		return slices.ContainsFunc(owners, func(o staticOwner) bool {
-			other := first(q.declaredField(o.typ, d.Name, name).decls)
+			other := xslices.First(q.declaredField(o.typ, d.Name, name).decls)
 			return o.star == owners[0].star && other != nil && isStatic(other) && !other.Same(d) && q.canAccess(other, name)
 		})
 	}
@@ -242,7 +243,7 @@ func (q query) inheritedAs(class syntax.Node, name string, space binder.Space) (
 	defer q.Leave()
 	for _, super := range q.supertypes(class) {
 		if super.Form == binder.Instance {
-			decls = binder.Merge(decls, filtered(q.inheritedAs(super.Decl.Node, name, space), func(d *binder.Decl) bool { return isInherited(d, class) }))
+			decls = binder.Merge(decls, xslices.Filter(q.inheritedAs(super.Decl.Node, name, space), func(d *binder.Decl) bool { return isInherited(d, class) }))
 		}
 	}
 	return decls

@@ -7,6 +7,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/overload"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -110,7 +111,7 @@ func mayReach(d *binder.Decl, at syntax.Node) bool {
 
 // bind is [binder.Site.Binds] with a readable name for what is in the standard library.
 func (q query) bind(site binder.Site, role provider.Role, decls ...*binder.Decl) binder.Use {
-	ours := filtered(decls, q.isOurs)
+	ours := xslices.Filter(decls, q.isOurs)
 	if len(ours) == len(decls) {
 		return site.Binds(role, decls...)
 	}
@@ -196,7 +197,7 @@ func (q query) staticMembers(owner *binder.Type, name syntax.Node) (decls []*bin
 	if owner.Form == binder.Instance {
 		decls = append(decls, q.memberType(owner.Decl.Node, name.Text()))
 	}
-	return filtered(decls, func(d *binder.Decl) bool {
+	return xslices.Filter(decls, func(d *binder.Decl) bool {
 		return d != nil && isStatic(d) && (accessOf(d) != private || d.Node.File() == name.File())
 	}), implicit
 }
@@ -258,7 +259,7 @@ func (q query) componentOf(parameter *binder.Decl) []*binder.Decl {
 	if !parameter.Scope.Is("constructor_declaration") || !q.isCanonical(declOf(parameter.Scope)) {
 		return nil
 	}
-	components := filtered(ownMembersOfSpace(classAround(parameter.Scope), variables), isComponent)
+	components := xslices.Filter(ownMembersOfSpace(classAround(parameter.Scope), variables), isComponent)
 	if i := slices.Index(parametersOf(parameter.Scope), parameter.Node); i < len(components) && components[i].Name == parameter.Name {
 		return components[i : i+1]
 	}
@@ -268,5 +269,5 @@ func (q query) componentOf(parameter *binder.Decl) []*binder.Decl {
 func (q query) isCanonical(constructor *binder.Decl) bool {
 	record := ownerOf(constructor)
 	return record.Is("record_declaration") &&
-		q.sameSignature(q.methodOf(constructor), &method{params: mapped(parametersOf(record), q.parameterType)}) == overload.Yes
+		q.sameSignature(q.methodOf(constructor), &method{params: xslices.Map(parametersOf(record), q.parameterType)}) == overload.Yes
 }

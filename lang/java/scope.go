@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -161,7 +162,7 @@ func typeParametersOf(n syntax.Node) []*binder.Decl {
 	if !n.Field("type_parameters").Exists() {
 		return nil
 	}
-	return filtered(scopes.Of(n).Decls, func(d *binder.Decl) bool { return d.Kind == provider.TypeParameter })
+	return xslices.Filter(scopes.Of(n).Decls, func(d *binder.Decl) bool { return d.Kind == provider.TypeParameter })
 }
 
 // localIn returns the declaration that outer, which is no class body, gives a name within its child.

@@ -12,6 +12,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/layout"
 	"github.com/tenon-refactor/tenon/lang/internal/signature"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -69,7 +70,7 @@ func (r *reshaping) prepare(d *binder.Decl, change provider.SignatureChange) (fa
 		}
 	}
 	parameters := parametersOf(r.target)
-	if r.plan, fault = signature.For(change, mapped(parameters, describeParameter)); fault != nil {
+	if r.plan, fault = signature.For(change, xslices.Map(parameters, describeParameter)); fault != nil {
 		return fault
 	}
 	switch {
@@ -123,9 +124,9 @@ func (r *reshaping) changeConstructor() {
 	if !isNamedClass(class) {
 		class = classAround(class)
 	}
-	own := filtered(ownMembersOfSpace(class, constructors), func(d *binder.Decl) bool { return d.Node == r.target || class == r.target && r.isCanonical(d) })
+	own := xslices.Filter(ownMembersOfSpace(class, constructors), func(d *binder.Decl) bool { return d.Node == r.target || class == r.target && r.isCanonical(d) })
 	isTarget := func(m *method) bool { return m.decl.In(own) || m.decl == nil && class == r.target }
-	for _, n := range slices.Compact(append([]syntax.Node{r.target}, mapped(own, func(d *binder.Decl) syntax.Node { return d.Node })...)) {
+	for _, n := range slices.Compact(append([]syntax.Node{r.target}, xslices.Map(own, func(d *binder.Decl) syntax.Node { return d.Node })...)) {
 		r.changeDeclaration(n)
 	}
 	for _, call := range r.constructorCalls(class) {
@@ -155,13 +156,13 @@ func (r *reshaping) changeOtherUses(class *binder.Decl, own []*binder.Decl) {
 			site.About = []*binder.Decl{class}
 			uses := r.Resolve(r.Fork(), site)
 			switch place := wholeName(site.Node).Parent(); {
-			case slices.ContainsFunc(uses, func(u binder.Use) bool { return u.Role == provider.Mention && first(u.Decls).In(own) }):
+			case slices.ContainsFunc(uses, func(u binder.Use) bool { return u.Role == provider.Mention && xslices.First(u.Decls).In(own) }):
 				r.changeLink(site.Node, site.Span)
-			case first(uses).Binding == provider.Uncertain:
-				r.doubt(site.Node, first(uses).Doubt, first(uses).Reason)
+			case xslices.First(uses).Binding == provider.Uncertain:
+				r.doubt(site.Node, xslices.First(uses).Doubt, xslices.First(uses).Reason)
 			case site.Node.InError():
 				r.doubt(site.Node, provider.InParseError, "the code here does not parse")
-			case !class.In(first(uses).Decls):
+			case !class.In(xslices.First(uses).Decls):
 			case place.Is("record_pattern") && class.Node == r.target:
 				r.doubt(site.Node, provider.UnparsedCall, "this pattern must match the record's components")
 			case place.Is("class_literal") && reflectiveCreation.Match(root.File().Bytes()):
@@ -177,7 +178,7 @@ func (r *reshaping) doubt(at syntax.Node, doubt provider.Doubt, reason string) {
 
 func listOf(brackets syntax.Node) layout.List {
 	inner := provider.Span{Start: brackets.Start() + 1, End: brackets.End() - 1}
-	return layout.List{Source: sourceOf(brackets), Inner: inner, Items: mapped(slices.Collect(brackets.Children()), syntax.Node.Span)}
+	return layout.List{Source: sourceOf(brackets), Inner: inner, Items: xslices.Map(slices.Collect(brackets.Children()), syntax.Node.Span)}
 }
 
 // addedType returns the type of the new parameter in one declaration.
@@ -199,7 +200,7 @@ func (r *reshaping) bringAlong(text string, at syntax.Node) {
 		if r.lookupType(at, match[1]).found() || strings.Contains(text, `"`) {
 			continue
 		}
-		if d := first(m.decls); d != nil && isNamedClass(d.Node) && packageOf(d.Node) != "" {
+		if d := xslices.First(m.decls); d != nil && isNamedClass(d.Node) && packageOf(d.Node) != "" {
 			r.imports[at.Root()] = append(r.imports[at.Root()], qualifiedName(d))
 		} else if m.external != "" {
 			r.imports[at.Root()] = append(r.imports[at.Root()], m.external)
@@ -222,13 +223,13 @@ func (q query) onlyTypeCalled(name string, root syntax.Node) string {
 	if paths := q.files().byName[name]; len(paths) > 1 {
 		return ""
 	} else if paths != nil {
-		d := first(typesAtTop(q.Syntax(paths[0]), name))
+		d := xslices.First(typesAtTop(q.Syntax(paths[0]), name))
 		if d == nil || !has(d, "public") || packageOf(d.Node) == "" || sourceRoot(unitOf(d.Node.File())) != sourceRoot(unitOf(root.File())) {
 			return ""
 		}
 		return qualifiedName(d)
 	}
-	if homes := filtered(everydayPackages, func(pkg string) bool { return jdk.Type(pkg, name) != nil }); len(homes) == 1 {
+	if homes := xslices.Filter(everydayPackages, func(pkg string) bool { return jdk.Type(pkg, name) != nil }); len(homes) == 1 {
 		return homes[0] + "." + name
 	}
 	return ""
@@ -300,7 +301,7 @@ func (r *reshaping) changeLambda(lambda syntax.Node) {
 	parameters, added := lambda.Field("parameters"), ""
 	if r.plan.Add != nil {
 		added = r.plan.Add.Name
-		if written := first(parametersOf(lambda)).Field("type").Text(); written == "var" {
+		if written := xslices.First(parametersOf(lambda)).Field("type").Text(); written == "var" {
 			added = "var " + added
 		} else if written != "" {
 			added = r.addedType(lambda) + " " + added

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -14,7 +15,7 @@ import (
 // a functional method implemented and an element called value set without their names.
 func (a *analysis) Trace(ctx context.Context, members []provider.Symbol, _ []provider.Occurrence) (*provider.Trail, error) {
 	q, trail := query{a.NewTask(ctx), a.rules}, &provider.Trail{}
-	decls, err := q.DeclsOf(mapped(members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
+	decls, err := q.DeclsOf(xslices.Map(members, func(s provider.Symbol) provider.SymbolID { return s.ID }))
 	for _, d := range decls {
 		switch {
 		case isConstructor(d):
@@ -75,14 +76,14 @@ func delegations(class syntax.Node) (calls []syntax.Node) {
 	if own == nil && class.Is("class_declaration") {
 		calls = append(calls, class)
 	}
-	return append(calls, filtered(membersOf(class), func(n syntax.Node) bool { return n.Is("enum_constant") })...)
+	return append(calls, xslices.Filter(membersOf(class), func(n syntax.Node) bool { return n.Is("enum_constant") })...)
 }
 
 // constructorCalls returns all that calls a constructor of a class.
 func (q query) constructorCalls(class syntax.Node) (calls []syntax.Node) {
 	d := declOf(class)
 	for _, from := range append([]*binder.Decl{d}, q.heirsOf(class)...) {
-		calls = append(calls, filtered(delegations(from.Node), func(call syntax.Node) bool { return d.Same(q.fork().constructed(call).Decl) })...)
+		calls = append(calls, xslices.Filter(delegations(from.Node), func(call syntax.Node) bool { return d.Same(q.fork().constructed(call).Decl) })...)
 	}
 	for _, root := range q.Holding(d.Name) {
 		for site := range q.Sites(root, d.Name) {
@@ -101,10 +102,10 @@ func (q query) implementations(d *binder.Decl) (uses []provider.Occurrence) {
 	if function := q.functionOf(q.selfType(ownerOf(d))); function == nil {
 		return nil
 	}
-	files := filtered(q.filesHolding("", isSource), func(f *provider.File) bool {
+	files := xslices.Filter(q.filesHolding("", isSource), func(f *provider.File) bool {
 		return bytes.Contains(f.Bytes(), []byte("->")) || bytes.Contains(f.Bytes(), []byte("::"))
 	})
-	for _, root := range q.SyntaxOfAll(mapped(files, (*provider.File).Path)) {
+	for _, root := range q.SyntaxOfAll(xslices.Map(files, (*provider.File).Path)) {
 		for n := range root.Walk(nil) {
 			if !isFunction(n) || n.Is("lambda_expression") && len(parametersOf(n)) != len(parametersOf(d.Node)) {
 				continue
@@ -139,5 +140,5 @@ func (q query) standsFor(function syntax.Node, d *binder.Decl) (sure, may bool) 
 }
 
 func arrowOf(function syntax.Node) syntax.Node {
-	return first(filtered(slices.Collect(function.Parts()), func(part syntax.Node) bool { return part.Is("->", "::") }))
+	return xslices.First(xslices.Filter(slices.Collect(function.Parts()), func(part syntax.Node) bool { return part.Is("->", "::") }))
 }

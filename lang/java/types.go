@@ -8,6 +8,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/jdk"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 )
 
 // Java's own forms. An instance of a generic class with no arguments is raw, and
@@ -55,7 +56,7 @@ func isLang(t *binder.Type, name string) bool {
 }
 
 func (q query) standard(pkg, name string, args ...*binder.Type) *binder.Type {
-	if d := first(typesAtTop(q.SyntaxOf(jdk.Type(pkg, name)), name)); d != nil {
+	if d := xslices.First(typesAtTop(q.SyntaxOf(jdk.Type(pkg, name)), name)); d != nil {
 		return binder.InstanceOf(d, args...)
 	}
 	return binder.UnknownType("%s could not be read", name)
@@ -77,7 +78,7 @@ func (q query) typeFrom(n syntax.Node) *binder.Type {
 			return withDimensions(q.typeFrom(n.Field("element")), n.Field("dimensions"))
 		case "generic_type":
 			generic := *q.typeFrom(n.Child(0))
-			generic.Args = mapped(slices.Collect(n.LastChild().Children()), q.typeFrom)
+			generic.Args = xslices.Map(slices.Collect(n.LastChild().Children()), q.typeFrom)
 			return &generic
 		case "wildcard":
 			if n.ChildOfKind("super").Exists() {
@@ -102,7 +103,7 @@ func (q query) selfType(class syntax.Node) *binder.Type {
 	if !class.Exists() {
 		return binder.UnknownType("it is outside any class")
 	}
-	return binder.InstanceOf(declOf(class), mapped(typeParametersOf(class), variableOf)...)
+	return binder.InstanceOf(declOf(class), xslices.Map(typeParametersOf(class), variableOf)...)
 }
 
 // supertypes returns those that a class extends and implements, its superclass first.
@@ -126,12 +127,12 @@ func (q query) supertypes(class syntax.Node) []*binder.Type {
 			return nil
 		}
 		list := class.ChildOfKind("super_interfaces", "extends_interfaces").Child(0)
-		return append([]*binder.Type{super}, mapped(slices.Collect(list.Children()), q.typeFrom)...)
+		return append([]*binder.Type{super}, xslices.Map(slices.Collect(list.Children()), q.typeFrom)...)
 	})
 }
 
 func (q query) superclassOf(class syntax.Node) *binder.Type {
-	super := first(q.supertypes(class))
+	super := xslices.First(q.supertypes(class))
 	if super == nil || !class.Exists() {
 		return binder.UnknownType("it has no superclass")
 	} else if isBody(class) && super.Form == binder.Instance && isInterface(super.Decl.Node) {
@@ -159,7 +160,7 @@ func (q query) lineageOf(class syntax.Node) []*binder.Type {
 func (q query) lineage(t *binder.Type) (all []*binder.Type) {
 	switch t = q.upper(t); t.Form {
 	case binder.Instance:
-		return mapped(q.lineageOf(t.Decl.Node), func(super *binder.Type) *binder.Type { return q.seenFrom(t, super) })
+		return xslices.Map(q.lineageOf(t.Decl.Node), func(super *binder.Type) *binder.Type { return q.seenFrom(t, super) })
 	case binder.Intersection:
 		for _, part := range t.Args {
 			all = append(all, q.lineage(part)...)
@@ -202,7 +203,7 @@ func withOuter(t *binder.Type, env binder.Env) *binder.Type {
 		return t
 	}
 	inner := *t
-	inner.Env = filtered(env, func(a binder.Argument) bool {
+	inner.Env = xslices.Filter(env, func(a binder.Argument) bool {
 		return a.Param.Scope != t.Decl.Node && a.Param.Scope.Contains(t.Decl.Node) && !a.Param.Same(a.Type.Decl)
 	})
 	return &inner
@@ -221,7 +222,7 @@ func (q query) erasedBounds(parameter *binder.Decl) *binder.Type {
 
 func (q query) boundsOf(parameter *binder.Decl) []*binder.Type {
 	if bound := parameter.Node.ChildOfKind("type_bound"); bound.Child(0).Exists() {
-		return mapped(slices.Collect(bound.Children()), q.typeFrom)
+		return xslices.Map(slices.Collect(bound.Children()), q.typeFrom)
 	}
 	return []*binder.Type{q.object()}
 }
@@ -281,7 +282,7 @@ func (q query) asSuper(t *binder.Type, class *binder.Decl) *binder.Type {
 		}
 		return nil
 	}
-	return first(filtered(q.lineage(t), func(super *binder.Type) bool { return super.Form == binder.Instance && super.Decl.Same(class) }))
+	return xslices.First(xslices.Filter(q.lineage(t), func(super *binder.Type) bool { return super.Form == binder.Instance && super.Decl.Same(class) }))
 }
 
 func (q query) isSubclass(t *binder.Type, class *binder.Decl) bool { return q.asSuper(t, class) != nil }

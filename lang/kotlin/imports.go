@@ -50,7 +50,7 @@ func (a *analysis) UnusedImports(ctx context.Context, path string) (unused []pro
 		}
 		entry := provider.UnusedImport{Span: line.name.Span(), Name: nameOf(line.name)}
 		if root.HasError() {
-			entry.Doubt = "the file has a syntax error"
+			entry.Reason = "the file has a syntax error"
 		}
 		unused = append(unused, entry)
 	}

@@ -24,7 +24,7 @@ func (a *analysis) UnusedImports(ctx context.Context, path string) (unused []pro
 				continue
 			}
 			if takers := part.takersOf(clause); !slices.ContainsFunc(takers, func(t taker) bool { return t.sure }) {
-				unused = append(unused, provider.UnusedImport{Span: name.Span(), Name: name.Text(), Doubt: part.doubtOfUnused(clause, takers)})
+				unused = append(unused, provider.UnusedImport{Span: name.Span(), Name: name.Text(), Reason: part.doubtOfUnused(clause, takers)})
 			}
 		}
 	}

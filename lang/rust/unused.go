@@ -25,7 +25,7 @@ func (a *analysis) UnusedImports(ctx context.Context, path string) (unused []pro
 		if entry.Node.Is("self") {
 			span = entry.Node.Span()
 		}
-		unused = append(unused, provider.UnusedImport{Span: span, Name: entry.Name, Doubt: u.doubt()})
+		unused = append(unused, provider.UnusedImport{Span: span, Name: entry.Name, Reason: u.doubt()})
 	}
 	return unused, ctx.Err()
 }

@@ -67,7 +67,7 @@ func (a *analysis) UnusedImports(ctx context.Context, path string) (unused []pro
 		if d := declAt(b.ident); b.passesOn || d == nil || has(d, exported) || len(r.topLevelUses(root, b.local)) > 0 {
 			continue
 		}
-		unused = append(unused, provider.UnusedImport{Span: b.ident.Span(), Name: b.local, Doubt: doubtOfUnused(b)})
+		unused = append(unused, provider.UnusedImport{Span: b.ident.Span(), Name: b.local, Reason: doubtOfUnused(b)})
 	}
 	return unused, err
 }

@@ -98,7 +98,7 @@ func (s survey) checkImporter(ctx context.Context, importer provider.Importer) e
 		if err != nil {
 			return err
 		}
-		if u.Doubt == "" && !s.removes(patch, u.Start) {
+		if u.Reason == "" && !s.removes(patch, u.Start) {
 			return fmt.Errorf("removing the import %+v leaves it", u)
 		}
 	}
