@@ -84,13 +84,13 @@ const (
 	textTokens = 2500
 )
 
-func (h *handler) askGraph(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+func (h *handler) askGraph(ctx context.Context, request *mcp.CallToolRequest) *mcp.CallToolResult {
 	call := &graphCall{handler: h}
 	encoded, err := call.answer(ctx, request.Params.Arguments)
 	if err != nil {
-		return errorReply("Error: " + answer.AsRefusal(err).Reason), nil
+		return errorReply("Error: " + answer.AsRefusal(err).Reason)
 	}
-	return replyOf(encoded, h.options.Text), nil
+	return replyOf(encoded, h.options.Text)
 }
 
 func (c *graphCall) answer(ctx context.Context, raw json.RawMessage) (_ []byte, err error) {

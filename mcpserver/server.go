@@ -134,7 +134,7 @@ func (h *handler) serve(ctx context.Context, request *mcp.CallToolRequest) (repl
 	case h.tool.Runs:
 		return h.verifyChange(ctx, request)
 	case slices.Contains(h.tool.Profiles, "graph"):
-		return h.askGraph(ctx, request)
+		return h.askGraph(ctx, request), nil
 	default:
 		return h.refactor(ctx, request)
 	}
