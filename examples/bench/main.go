@@ -23,6 +23,7 @@ type bench struct {
 	// dir holds the peers and the packages, and tenon is the binary.
 	dir, tenon    string
 	runs, samples int
+	open          bool
 }
 
 // A row is one measure. It is met if ours is at most the limit.
@@ -45,6 +46,7 @@ func main() {
 	flag.StringVar(&b.dir, "dir", filepath.Join(cache, "tenon-bench"), "keep the peers and the packages in this `folder`")
 	flag.IntVar(&b.runs, "runs", 5, "take the median of this many cold starts")
 	flag.IntVar(&b.samples, "samples", 150, "rename this many symbols of each package")
+	flag.BoolVar(&b.open, "open", false, "open each file in gopls and rust-analyzer too, as an editor would")
 	only := flag.String("only", "", "measure the groups that match this `pattern`: tokens, rxjs, jinja2, regex-syntax, go-sdk, cpython")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)

@@ -22,7 +22,7 @@ import (
 type peer struct {
 	name, corpus, language, settings string
 	command                          []string
-	// symbol is renamed from a cold start.
+	// symbol is renamed first, to warm both up.
 	symbol string
 	// The targets are shares of the server's own figures.
 	cold, warm, memory float64
@@ -45,69 +45,96 @@ var peers = []peer{
 type sample struct {
 	site
 	arguments
+	// files is how many its plan edits, once that is known.
+	files int
 }
 
 // beside measures Tenon and a server on the same renames.
 func (b *bench) beside(ctx context.Context, p peer) ([]row, error) {
-	dir := filepath.Join(b.dir, p.corpus)
-	first, samples, err := b.draw(ctx, dir, p)
+	first, samples, err := b.draw(ctx, filepath.Join(b.dir, p.corpus), p)
 	if err != nil {
 		return nil, err
 	}
-	ours, err := b.renameCold(ctx, dir, first.arguments, b.runs)
+	warm, agreed, err := b.besideWarm(ctx, p, first, samples)
 	if err != nil {
 		return nil, err
 	}
-	var starts []float64
-	var s *server
-	for run := range b.runs {
-		if s, err = b.startServer(ctx, p); err != nil {
-			return nil, err
-		}
-		err = s.awaitRight(ctx, first.site, first.NewName, ours.answer)
-		if starts = append(starts, milliseconds(time.Since(s.started))); err != nil || run < b.runs-1 {
-			s.stop()
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	cold := row{fmt.Sprintf("%s: start to a preview of %d edits, beside %s", p.corpus, len(ours.sites()), p.name), "ms", ours.milliseconds, p.cold * median(starts), median(starts)}
-	warm, err := b.renameWarm(ctx, s, first, samples)
+	cold, err := b.besideCold(ctx, p, slices.DeleteFunc(agreed, func(s sample) bool { return s.files < 2 }))
 	return append([]row{cold}, warm...), err
 }
 
-// renameWarm counts a sample's time only where both make the same edits. The server is
-// stopped before Tenon starts, so that they do not compete.
-func (b *bench) renameWarm(ctx context.Context, s *server, first sample, samples []sample) ([]row, error) {
+// besideCold starts both afresh for each of a few samples, taken evenly from the
+// narrowest to the widest, since a server can answer some before it has loaded.
+func (b *bench) besideCold(ctx context.Context, p peer, samples []sample) (row, error) {
+	if len(samples) == 0 {
+		return row{}, fmt.Errorf("%s agrees on no rename across files", p.name)
+	}
+	slices.SortStableFunc(samples, func(x, y sample) int { return x.files - y.files })
+	var ours, theirs []float64
+	for run := range b.runs {
+		each := samples[(2*run+1)*len(samples)/(2*b.runs)]
+		s, cold, err := b.raceCold(ctx, p, each)
+		if err != nil {
+			return row{}, err
+		}
+		ours, theirs = append(ours, cold.milliseconds), append(theirs, milliseconds(time.Since(s.started)))
+		s.stop()
+	}
+	return row{fmt.Sprintf("%s: start to a right preview across files, beside %s", p.corpus, p.name), "ms", median(ours), p.cold * median(theirs), median(theirs)}, nil
+}
+
+// raceCold renames with a fresh Tenon, and then with a fresh server, which it returns once that agrees.
+func (b *bench) raceCold(ctx context.Context, p peer, each sample) (*server, coldRename, error) {
+	cold, err := b.renameCold(ctx, filepath.Join(b.dir, p.corpus), each.arguments, 1)
+	if err != nil {
+		return nil, cold, err
+	}
+	s, err := b.startServer(ctx, p)
+	if err != nil {
+		return nil, cold, err
+	}
+	if err := s.awaitRight(ctx, each.site, each.NewName, cold.answer); err != nil {
+		s.stop()
+		return nil, cold, err
+	}
+	return s, cold, nil
+}
+
+// besideWarm counts a sample's time only where both make the same edits, and returns those
+// samples. The server is stopped before Tenon starts, so that they do not compete.
+func (b *bench) besideWarm(ctx context.Context, p peer, first sample, samples []sample) (_ []row, agreed []sample, _ error) {
+	s, _, err := b.raceCold(ctx, p, first)
+	if err != nil {
+		return nil, nil, err
+	}
+	err = s.awaitLoaded(ctx)
 	sites, took := make([][]site, len(samples)), make([]time.Duration, len(samples))
-	var err error
 	for i := 0; i < len(samples) && err == nil; i++ {
 		sites[i], took[i], err = s.rename(ctx, samples[i].site, samples[i].NewName)
 	}
 	memory := s.peakMegabytes()
 	if s.stop(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	t, err := b.startTenon(ctx, s.root)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer t.stop()
 	var ours, theirs []float64
 	for i, each := range append([]sample{first}, samples...) {
 		a, err := t.call(ctx, "rename_symbol", each.arguments)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		if i > 0 && a.agrees(sites[i-1]) {
-			ours, theirs = append(ours, milliseconds(a.took)), append(theirs, milliseconds(took[i-1]))
+		if each.files = len(a.Plan.Files); i > 0 && a.agrees(sites[i-1]) {
+			ours, theirs, agreed = append(ours, milliseconds(a.took)), append(theirs, milliseconds(took[i-1])), append(agreed, each)
 		}
 	}
 	return []row{
-		{fmt.Sprintf("%s: warm median, on the %d of %d with the same edits", s.peer.corpus, len(ours), len(samples)), "ms", median(ours), s.peer.warm * median(theirs), median(theirs)},
-		{s.peer.corpus + ": peak memory", "MB", t.peakMegabytes(), s.peer.memory * memory, memory},
-	}, nil
+		{fmt.Sprintf("%s: warm median, on the %d of %d with the same edits", p.corpus, len(ours), len(samples)), "ms", median(ours), p.warm * median(theirs), median(theirs)},
+		{p.corpus + ": peak memory", "MB", t.peakMegabytes(), p.memory * memory, memory},
+	}, agreed, nil
 }
 
 // strataInTurn has top-level declarations, members and locals in the shares of the accuracy samples.
@@ -164,7 +191,7 @@ func sampleOf(file *provider.File, symbol provider.Symbol) sample {
 		suffix = "ZQ"
 	}
 	return sample{
-		site{file.Path(), line - 1, contract.UTF16Length(before)},
-		arguments{Symbol: fmt.Sprintf("%s:%d:%d", file.Path(), line, column), NewName: symbol.Name + suffix},
+		site:      site{file.Path(), line - 1, contract.UTF16Length(before)},
+		arguments: arguments{Symbol: fmt.Sprintf("%s:%d:%d", file.Path(), line, column), NewName: symbol.Name + suffix},
 	}
 }

@@ -30,28 +30,58 @@ func (s site) compare(t site) int {
 // A server is a language server, with its downloads off.
 type server struct {
 	*process
-	peer   peer
-	root   string
+	peer peer
+	root string
+	// opened is nil for a server that is not told of open files.
 	opened map[string]bool
+	loaded chan struct{}
 }
 
 func (b *bench) startServer(ctx context.Context, p peer) (s *server, err error) {
-	s = &server{peer: p, root: filepath.Join(b.dir, p.corpus), opened: map[string]bool{}}
+	s = &server{peer: p, root: filepath.Join(b.dir, p.corpus), loaded: make(chan struct{}, 1)}
+	// These two know a project only through its open files.
+	if b.open || p.language == "typescript" || p.language == "python" {
+		s.opened = map[string]bool{}
+	}
 	args := append([]string{filepath.Join(b.dir, "peers", p.command[0])}, p.command[1:]...)
 	env := []string{"GOPROXY=off", "GOTOOLCHAIN=local", "CARGO_NET_OFFLINE=true", "RUST_SRC_PATH=" + filepath.Join(b.dir, "peers", "rust-library")}
 	framed := func(pipes io.ReadWriteCloser) jsonrpc2.ObjectStream {
 		return jsonrpc2.NewBufferedStream(pipes, jsonrpc2.VSCodeObjectCodec{})
 	}
-	if s.process, err = start(ctx, s.root, args, env, framed, func(*jsonrpc2.Request) json.RawMessage { return nil }); err != nil {
+	if s.process, err = start(ctx, s.root, args, env, framed, s.hear); err != nil {
 		return nil, err
 	}
-	hello := fmt.Sprintf(`{"processId": %d, "rootUri": %q, "workspaceFolders": [{"uri": %[2]q, "name": "root"}], "capabilities": {}, "initializationOptions": %s}`,
-		os.Getpid(), "file://"+s.root, p.settings)
+	hello := fmt.Sprintf(`{"processId": %d, "rootUri": %q, "workspaceFolders": [{"uri": %[2]q, "name": "root"}], "capabilities": %s, "initializationOptions": %s}`,
+		os.Getpid(), "file://"+s.root, `{"experimental": {"serverStatusNotification": true}}`, p.settings)
 	if err := s.Call(ctx, "initialize", json.RawMessage(hello), nil); err != nil {
 		s.stop()
 		return nil, err
 	}
 	return s, s.Notify(ctx, "initialized", struct{}{})
+}
+
+// hear notes when rust-analyzer has loaded.
+func (s *server) hear(request *jsonrpc2.Request) json.RawMessage {
+	var status struct{ Quiescent bool }
+	if request.Method == "experimental/serverStatus" && json.Unmarshal(*request.Params, &status) == nil && status.Quiescent && len(s.loaded) == 0 {
+		s.loaded <- struct{}{}
+	}
+	return nil
+}
+
+// awaitLoaded waits for rust-analyzer, which alone gives some right answers while it loads.
+func (s *server) awaitLoaded(ctx context.Context) error {
+	if s.peer.language != "rust" {
+		return nil
+	}
+	select {
+	case <-s.loaded:
+		return nil
+	case <-s.DisconnectNotify():
+		return fmt.Errorf("%s ended before it had loaded", s.peer.name)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 type document struct {
@@ -73,7 +103,7 @@ type textEdit struct{ Range struct{ Start site } }
 // Opening the file is not timed.
 func (s *server) rename(ctx context.Context, at site, newName string) (sites []site, took time.Duration, err error) {
 	uri := "file://" + filepath.Join(s.root, at.path)
-	if !s.opened[at.path] {
+	if s.opened != nil && !s.opened[at.path] {
 		text, err := os.ReadFile(filepath.Join(s.root, at.path))
 		if err == nil {
 			err = s.Notify(ctx, "textDocument/didOpen", documentParams{Document: document{uri, s.peer.language, 1, string(text)}})
