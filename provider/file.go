@@ -25,7 +25,20 @@ type File struct {
 	facts      sync.Map
 	hasFacts   atomic.Bool
 	sieve      sieve
+	// finds holds a large file's latest searches, since resolving repeats the same few.
+	finds []atomic.Pointer[find]
 }
+
+type find struct {
+	word  string
+	spans []Span
+}
+
+const (
+	bytesPerKeptFind = 4 << 10
+	maxKeptFinds     = 32
+	maxKeptSpans     = 64
+)
 
 var digestSeed = maphash.MakeSeed()
 
@@ -38,6 +51,7 @@ func NewFile(path string, content []byte) *File {
 		hash:       sync.OnceValue(func() [sha256.Size]byte { return sha256.Sum256(content) }),
 		digest:     sync.OnceValue(func() uint64 { return maphash.Bytes(digestSeed, content) }),
 		lineStarts: sync.OnceValue(func() []int { return lineStarts(content) }),
+		finds:      make([]atomic.Pointer[find], min(len(content)/bytesPerKeptFind, maxKeptFinds)),
 	}
 }
 
@@ -90,6 +104,21 @@ func lineStarts(content []byte) []int {
 // underscore joined to it. That is more than a language's own idea of a whole
 // word, never less: it finds size in $size too.
 func (f *File) Find(word string) []Span {
+	if len(f.finds) == 0 {
+		return f.scan(word)
+	}
+	slot := &f.finds[maphash.String(digestSeed, word)%uint64(len(f.finds))]
+	if kept := slot.Load(); kept != nil && kept.word == word {
+		return slices.Clone(kept.spans)
+	}
+	spans := f.scan(word)
+	if len(spans) <= maxKeptSpans {
+		slot.Store(&find{strings.Clone(word), slices.Clone(spans)}) // the word may be part of another file's text
+	}
+	return spans
+}
+
+func (f *File) scan(word string) []Span {
 	var spans []Span
 	needle := []byte(word)
 	for at := nextWord(f.content, needle, 0); at >= 0; at = nextWord(f.content, needle, at+len(word)) {

@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -39,5 +41,23 @@ func TestFindAgreesWithARegularExpression(t *testing.T) {
 		if got := NewFile("a", []byte(content)).Find(word); !slices.Equal(got, wanted) {
 			t.Fatalf("%q in %q: got %v, want %v", word, content, got, wanted)
 		}
+	}
+}
+
+func TestKeptFindsAgreeWithTheScan(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	word := func() string { return "w" + strconv.Itoa(random.IntN(1+random.IntN(200))) }
+	var text strings.Builder
+	for text.Len() < 4*bytesPerKeptFind {
+		text.WriteString(word() + " ")
+	}
+	file := NewFile("a.rs", []byte(text.String()))
+	for range 2000 {
+		sought := word()
+		found := file.Find(sought)
+		if !slices.Equal(found, file.scan(sought)) {
+			t.Fatalf("%s is found at %v", sought, found)
+		}
+		clear(found) // the result is the caller's own
 	}
 }

@@ -55,13 +55,7 @@ func around(text string, start, end int) (before, after string) {
 }
 
 func holds(file *provider.File, word string, fits filter) bool {
-	text := textOf(file)
-	for end := range wordEnds(text, word) {
-		if fits(around(text, end-len(word), end)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(file.Find(word), func(s provider.Span) bool { return fits(around(textOf(file), s.Start, s.End)) })
 }
 
 // pathsHolding returns the repository's files that hold a word.
@@ -141,14 +135,13 @@ func (r resolver) hitsIn(region, word string, fits filter) (tokens []node) {
 		if file == nil {
 			continue
 		}
-		text := textOf(file)
-		for end := range wordEnds(text, word) {
-			before, after := around(text, end-len(word), end)
+		for _, hit := range file.Find(word) {
+			before, after := around(textOf(file), hit.Start, hit.End)
 			fit := fits(before, after)
-			if !fit && (region != "" || strings.HasSuffix(before, ".") || !inItemMacro(file, end)) {
+			if !fit && (region != "" || strings.HasSuffix(before, ".") || !inItemMacro(file, hit.End)) {
 				continue
 			}
-			token := r.SyntaxOf(file).At(end - 1)
+			token := r.SyntaxOf(file).At(hit.End - 1)
 			// The calls of a dependency's macros are not searched for, so their bodies give nothing.
 			holder := tokenHolder(token)
 			if nameOf(token) == word && (fit || holder.Exists()) && (region == "" || !holder.Is("macro_rule")) {
