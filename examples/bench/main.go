@@ -89,7 +89,9 @@ func (b *bench) prepare(ctx context.Context, withPeers bool) (err error) {
 		return err
 	}
 	b.tenon = filepath.Join(b.dir, "tenon")
-	commands := [][]string{{"go", "-C", "../..", "build", "-o", b.tenon, "./mcpserver/cmd/tenon"}}
+	// A copy is measured: the pages that the linker has just written map in larger pieces, which adds 10 MB.
+	linked := b.tenon + ".linked"
+	commands := [][]string{{"go", "-C", "../..", "build", "-o", linked, "./mcpserver/cmd/tenon"}, {"cp", linked, b.tenon}}
 	if withPeers {
 		commands = append(commands, []string{"./prepare.sh", b.dir})
 	}
