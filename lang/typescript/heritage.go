@@ -55,7 +55,7 @@ func (r *resolver) extended(t *tsType, part *decl) (supers []*tsType) {
 		for base := range part.Node.ChildOfKind("extends_type_clause").Children() {
 			supers = append(supers, r.under(base, r.envAt(t, base, nil)))
 		}
-		if r.extendsOutside(part.Node) {
+		if r.outsideOf(part.Node) == unreadOutside {
 			supers = append(supers, foreign(part.Name))
 		}
 		return supers

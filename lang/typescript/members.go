@@ -13,6 +13,7 @@ const (
 	dictionaryKey = "a key of a dictionary"
 	computedKey   = "a key that a mapped type makes"
 	builtInMember = "a member of a built-in type"
+	jsxElement    = "a JSX element"
 )
 
 // members holds the tables of class bodies, object types and literals, enums and JSX tags.

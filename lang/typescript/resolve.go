@@ -11,7 +11,14 @@ import (
 
 // Resolve implements [binder.Rules].
 func (p *program) Resolve(t *binder.Task, site binder.Site) []binder.Use {
-	return p.with(t).resolve(site)
+	r := p.with(t)
+	uses := r.resolve(site)
+	if slices.ContainsFunc(site.About, r.isGrafted) {
+		for i, use := range uses {
+			uses[i] = r.besideGraft(site, use)
+		}
+	}
+	return uses
 }
 
 func one(use binder.Use) []binder.Use { return []binder.Use{use} }
@@ -387,7 +394,7 @@ func (r *resolver) intrinsicUse(site binder.Site) binder.Use {
 			return site.Binds(provider.Call, decls...)
 		}
 	}
-	return site.External(provider.Call, "a JSX element")
+	return site.External(provider.Call, jsxElement)
 }
 
 // memberUse resolves a member of a value of the given type.
@@ -396,7 +403,7 @@ func (r *resolver) memberUse(site binder.Site, receiver *tsType, role provider.R
 	if isEmpty(found) && r.isBuiltIn(receiver, site) {
 		found.Foreign = builtInMember
 	}
-	if len(found.Members) == 0 && found.Foreign != "" && found.Foreign != dictionaryKey && slices.ContainsFunc(site.About, r.isGrafted) {
+	if len(found.Members) == 0 && found.Foreign != "" && slices.ContainsFunc(site.About, r.isGrafted) {
 		found.Unknown = "it is of a type from outside, which the repository may add this member to"
 	}
 	if len(found.Members) == 0 && found.Foreign == "" && isPrimitive(r.force(receiver), "globalThis") {

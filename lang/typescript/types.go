@@ -390,7 +390,7 @@ func (r *resolver) insideForeign(t *tsType, name string) *tsType {
 	if t.Form == binder.Unknown {
 		return t
 	}
-	if name != "" && r.graftedNames()[name] {
+	if name != "" && r.isGraftedName(name) {
 		return binder.UnknownType("it may be the %s that the repository adds to a type from outside", name)
 	}
 	switch name {

@@ -47,16 +47,21 @@ interface String extends Iterable<string> {
   trim(): string; trimStart(): string; trimEnd(): string; toString(): string; valueOf(): string;
   toLowerCase(): string; toUpperCase(): string; toLocaleLowerCase(): string; toLocaleUpperCase(): string;
 }
-declare var String: { (value?: unknown): string; new (value?: unknown): String; prototype: String; fromCharCode(...codes: number[]): string; fromCodePoint(...codes: number[]): string } & Unlisted;
+interface StringConstructor extends Unlisted { (value?: unknown): string; new (value?: unknown): String; prototype: String; fromCharCode(...codes: number[]): string; fromCodePoint(...codes: number[]): string }
+declare var String: StringConstructor;
 interface Number { toString(radix?: number): string; toFixed(digits?: number): string; toPrecision(digits?: number): string; toLocaleString(...options: unknown[]): string; valueOf(): number }
-declare var Number: { (value?: unknown): number; new (value?: unknown): Number } & Unlisted;
-declare var Boolean: { (value?: unknown): boolean } & Unlisted;
-declare var Symbol: { (description?: unknown): symbol; for(key: string): symbol; [wellKnown: string]: symbol };
+interface NumberConstructor extends Unlisted { (value?: unknown): number; new (value?: unknown): Number }
+declare var Number: NumberConstructor;
+interface BooleanConstructor extends Unlisted { (value?: unknown): boolean }
+declare var Boolean: BooleanConstructor;
+interface SymbolConstructor { (description?: unknown): symbol; for(key: string): symbol; [wellKnown: string]: symbol }
+declare var Symbol: SymbolConstructor;
 interface RegExpMatchArray extends Array<string> { index: number; input: string; groups: { [name: string]: string } }
 type RegExpExecArray = RegExpMatchArray;
 interface TemplateStringsArray extends Array<string> { raw: string[] }
 interface RegExp { source: string; flags: string; global: boolean; lastIndex: number; test(text: string): boolean; exec(text: string): RegExpMatchArray | null }
-declare var RegExp: { (pattern: unknown, flags?: string): RegExp; new (pattern: unknown, flags?: string): RegExp };
+interface RegExpConstructor { (pattern: unknown, flags?: string): RegExp; new (pattern: unknown, flags?: string): RegExp }
+declare var RegExp: RegExpConstructor;
 interface Error { name: string; message: string; stack?: string; cause?: unknown }
 interface ErrorOptions { cause?: unknown }
 interface ErrorConstructor { (message?: string, options?: ErrorOptions): Error; new (message?: string, options?: ErrorOptions): Error; prototype: Error; captureStackTrace(target: unknown, constructor?: unknown): void }
@@ -67,12 +72,16 @@ declare var SyntaxError: ErrorConstructor;
 type TypeError = Error;
 type RangeError = Error;
 type SyntaxError = Error;
-declare var JSON: { parse(text: string, reviver?: (key: string, value: any) => any): any; stringify(value: unknown, replacer?: ((key: string, value: any) => unknown) | string[] | null, space?: unknown): string };
-declare var console: { [method: string]: (...values: unknown[]) => void };
+interface JSON { parse(text: string, reviver?: (key: string, value: any) => any): any; stringify(value: unknown, replacer?: ((key: string, value: any) => unknown) | string[] | null, space?: unknown): string }
+declare var JSON: JSON;
+interface Console { [method: string]: (...values: unknown[]) => void }
+declare var console: Console;
 declare function structuredClone<T>(value: T, options?: unknown): T;
 interface Date { getTime(): number; valueOf(): number; toISOString(): string; getFullYear(): number }
-declare var Date: { new (...parts: unknown[]): Date; now(): number; parse(text: string): number; UTC(...parts: number[]): number; prototype: Date };
-declare var Math: { PI: number; E: number; [name: string]: (...values: number[]) => number };
+interface DateConstructor { new (...parts: unknown[]): Date; now(): number; parse(text: string): number; UTC(...parts: number[]): number; prototype: Date }
+declare var Date: DateConstructor;
+interface Math { PI: number; E: number; [name: string]: (...values: number[]) => number }
+declare var Math: Math;
 declare var Infinity: number;
 declare var NaN: number;
 type PropertyDecorator = (target: any, key: string | symbol) => void;
@@ -152,7 +161,8 @@ interface Map<K, V> extends Iterable<[K, V]> {
   keys(): IterableIterator<K>; values(): IterableIterator<V>; entries(): IterableIterator<[K, V]>;
 }
 type ReadonlyMap<K, V> = Map<K, V>;
-declare var Map: { new <K, V>(entries?: Iterable<[K, V]> | null): Map<K, V>; groupBy<K, T>(items: Iterable<T>, key: (item: T, index: number) => K): Map<K, T[]> };
+interface MapConstructor { new <K, V>(entries?: Iterable<[K, V]> | null): Map<K, V>; groupBy<K, T>(items: Iterable<T>, key: (item: T, index: number) => K): Map<K, T[]> }
+declare var Map: MapConstructor;
 interface WeakMap<K, V> { get(key: K): V; set(key: K, value: V): this; has(key: K): boolean; delete(key: K): boolean }
 declare var WeakMap: { new <K, V>(entries?: Iterable<[K, V]> | null): WeakMap<K, V> };
 interface Set<T> extends Iterable<T> {
@@ -163,7 +173,8 @@ interface Set<T> extends Iterable<T> {
   keys(): IterableIterator<T>; values(): IterableIterator<T>; entries(): IterableIterator<[T, T]>;
 }
 type ReadonlySet<T> = Set<T>;
-declare var Set: { new <T>(items?: Iterable<T> | null): Set<T> };
+interface SetConstructor { new <T>(items?: Iterable<T> | null): Set<T> }
+declare var Set: SetConstructor;
 interface WeakSet<T> { add(item: T): this; has(item: T): boolean; delete(item: T): boolean }
 declare var WeakSet: { new <T>(items?: Iterable<T> | null): WeakSet<T> };
 interface WeakRef<T> { deref(): T }
