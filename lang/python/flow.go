@@ -162,6 +162,9 @@ func (f flow) writeTo(target, statement syntax.Node) write {
 	}
 	if target.Text() == f.path && statement.Is("assignment") && statement.Field("right").Exists() && !isNewContainer(statement.Field("right")) {
 		w.value = func() *binder.Type {
+			if f.mayConvert(target) {
+				return unnarrowed
+			}
 			return &binder.Type{Form: binder.Intersection, Args: []*binder.Type{plain(f.targetType(target, statement))}}
 		}
 	}

@@ -135,7 +135,12 @@ func (q query) ownedType(owner, self *binder.Type, name string) *binder.Type {
 	if members[0].Space == onInstance {
 		return typ
 	}
-	return typ.Map(func(value *binder.Type) *binder.Type { return q.throughDescriptor(value, self) })
+	return typ.Map(func(value *binder.Type) *binder.Type {
+		if self.Form != binder.Static && q.inheritsUnreadGetter(value) && q.declaredType(members) == nil {
+			return binder.UnknownType("%s may be a descriptor, since its class has a base whose declarations are not at hand", name)
+		}
+		return q.throughDescriptor(value, self)
+	})
 }
 
 func (q query) instanceOfReceiver(self *binder.Type) *binder.Type {
@@ -156,22 +161,6 @@ func preferStubs(decls []*binder.Decl) []*binder.Decl {
 func (q query) isVariant(d *binder.Decl) bool {
 	return d.Kind == provider.Field && d.Name[0] != '_' && !isEmbedded(d.Node) && d.Traits&valueless == 0 &&
 		(d.Space == lexical || d.Scope.Is("call")) && q.derivesFromStandard(ownerOf(d), "Enum")
-}
-
-// throughDescriptor returns what reading a class attribute with that value gives.
-func (q query) throughDescriptor(value, self *binder.Type) *binder.Type {
-	switch {
-	case value.Form == binder.Function && value.Node.Exists() && value.Text != isBound && self.Form != binder.Static:
-		return bound(value, self)
-	case value.Form == binder.Instance && len(q.findMember(value, "__get__").Members) > 0:
-		if self.Form == binder.Static {
-			return value
-		}
-		return q.callMethod(value, "__get__", argument{typ: self}, argument{typ: q.classOfValue(self)})
-	case value.Form == binder.Foreign && self.Form != binder.Static && !modules.IsStandard(value.Text) && strings.HasSuffix(value.Text, isInstance):
-		return unknownLike(value) // a field of an ORM, say, whose value is another of our classes
-	}
-	return value
 }
 
 func bound(function, self *binder.Type) *binder.Type {
