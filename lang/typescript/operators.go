@@ -155,6 +155,9 @@ func (r *resolver) branch(n node, checked *tsType, env binder.Env) *tsType {
 	if verdict == no && r.force(checked).Form == binder.Parameter {
 		verdict = maybe // its argument may be narrower than its constraint
 	}
+	if right := n.Field("right"); isTypeParameter(r.written(right)) && isUndecided(r.under(right, env), 0) {
+		verdict = maybe // its argument stands for either branch of another conditional type
+	}
 	switch verdict {
 	case yes:
 		return r.under(n.Field("consequence"), inner)
@@ -162,6 +165,13 @@ func (r *resolver) branch(n node, checked *tsType, env binder.Env) *tsType {
 		return r.under(n.Field("alternative"), env)
 	}
 	return binder.UnionOf(r.under(n.Field("consequence"), inner), r.under(n.Field("alternative"), env))
+}
+
+// isUndecided reports whether a type is an alias or an operator that still waits for a type argument.
+func isUndecided(t *tsType, depth int) bool {
+	waits := func(arg *tsType) bool { return arg != nil && (isTypeParameter(arg) || isUndecided(arg, depth+1)) }
+	return (t.Form == aliased || t.Form == deferred) && depth < fitDepth*2 &&
+		(slices.ContainsFunc(t.Args, waits) || slices.ContainsFunc(t.Env, func(a binder.Argument) bool { return waits(a.Type) }))
 }
 
 func mappedSignature(objectType node) node {
