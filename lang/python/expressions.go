@@ -36,6 +36,8 @@ func (q query) typeOf(n syntax.Node) *binder.Type {
 	return q.settle(n, "", func() *binder.Type { return q.infer(n) })
 }
 
+var unaryMethods = map[byte]string{'-': "__neg__", '+': "__pos__", '~': "__invert__"}
+
 func (q query) infer(n syntax.Node) *binder.Type {
 	switch n.Kind() {
 	case "identifier":
@@ -59,7 +61,14 @@ func (q query) infer(n syntax.Node) *binder.Type {
 		return binder.UnionOf(q.typeOf(n.Child(0)), q.typeOf(n.LastChild()))
 	case "conditional_expression":
 		return binder.UnionOf(q.typeOf(n.Child(0)), q.typeOf(n.LastChild()))
-	case "named_expression", "assignment", "unary_operator", "list_splat":
+	case "unary_operator":
+		return q.typeOf(n.LastChild()).Map(func(operand *binder.Type) *binder.Type {
+			if method := unaryMethods[n.Text()[0]]; operand.Form == binder.Instance && q.hasOwnMember(operand.Decl, method) {
+				return q.callMethod(operand, method)
+			}
+			return operand
+		})
+	case "named_expression", "assignment", "list_splat":
 		return q.typeOf(n.LastChild())
 	}
 	return q.typeOfDisplay(n)

@@ -344,6 +344,9 @@ func (f flow) after(statement syntax.Node) *binder.Type {
 		case "if_statement", "try_statement":
 			return f.afterBranches(statement)
 		case "with_statement":
+			if swallowsExceptions(statement) {
+				return binder.UnionOf(before(), f.written(statement))
+			}
 			return f.through(statement.Field("body"), statement.Field("body").LastChild())
 		case "for_statement", "while_statement", "match_statement":
 			return binder.UnionOf(before(), f.written(statement))
@@ -351,6 +354,13 @@ func (f flow) after(statement syntax.Node) *binder.Type {
 			return f.narrow(statement.Child(0), true, func() *binder.Type { return f.afterHead(statement, statement.End(), before) })
 		}
 		return f.afterHead(statement, statement.End(), before)
+	})
+}
+
+// swallowsExceptions reports whether a with statement may go on after its body has failed halfway.
+func swallowsExceptions(statement syntax.Node) bool {
+	return slices.ContainsFunc(slices.Collect(statement.ChildOfKind("with_clause").Children()), func(item syntax.Node) bool {
+		return strings.Contains(item.Text(), "suppress") || strings.Contains(strings.ToLower(item.Text()), "raises")
 	})
 }
 

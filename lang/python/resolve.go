@@ -232,10 +232,20 @@ func (q query) resolveMember(site binder.Site, role provider.Role, receiver *bin
 	if isBound && slices.ContainsFunc(lacking, func(typ *binder.Type) bool { return q.mayGain(typ, site.Name, symbols) }) {
 		return site.Doubts(role, provider.UnknownReceiver, "the receiver may also be an object that gets %s in another way", site.Name)
 	}
+	if !m.found() && role != provider.Write && !slices.ContainsFunc(lacking, func(typ *binder.Type) bool { return q.explainsLack(typ, site.Name) }) {
+		// The code runs, so the type that was inferred is not the whole truth.
+		use := site.Doubts(role, provider.UnknownReceiver, "the receiver seems to have no %s, so its type is not known", site.Name)
+		return site.Unless(use, func(d *binder.Decl) bool { return mayBeOnHeir(d) || isMember(d) && q.mayBeOnAnything(d, site.Node) })
+	}
 	if !m.found() || !isBound && slices.ContainsFunc(site.About, mayBeOnHeir) {
 		return site.Unless(site.Doubts(role, provider.UnknownReceiver, "the receiver's type declares no %s, but a subclass or a computed attribute may", site.Name), mayBeOnHeir)
 	}
 	return useOf(site, role, m)
+}
+
+// explainsLack reports whether there is a known way for a value to have a name that its type lacks.
+func (q query) explainsLack(typ *binder.Type, name string) bool {
+	return typ.Form == binder.Module || typ.Form == binder.Foreign || len(q.heirsDeclaring(typ.Decl, name)) > 0
 }
 
 // mayBeOn reports whether a value of a type that lacks a name may yet have d.
