@@ -94,11 +94,11 @@ func (q query) applied(head syntax.Node, indexes []syntax.Node) *binder.Type {
 		types = append(types, q.typeNamedBy(d, args))
 	}
 	if m.foreign != "" {
-		types = append(types, foreign(m.foreign+isInstance))
+		types = append(types, q.foreignAround(m.foreign, args))
 	}
 	switch {
 	case len(types) == 0 && origin != "":
-		return foreign(origin + isInstance)
+		return q.foreignAround(origin, args)
 	case len(types) == 0 || m.doubt != "":
 		return binder.UnknownType("the type %s cannot be resolved", head.Text())
 	}

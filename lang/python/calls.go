@@ -7,6 +7,7 @@ import (
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
 	"github.com/tenon-refactor/tenon/lang/internal/xslices"
+	"github.com/tenon-refactor/tenon/lang/python/internal/modules"
 	"github.com/tenon-refactor/tenon/provider"
 )
 
@@ -51,12 +52,31 @@ func (q query) call(callee *binder.Type, arguments []argument) *binder.Type {
 		case partialForm:
 			return q.call(callee.Arg(0), []argument{{typ: starredArguments}})
 		case binder.Foreign:
-			if looksLikeClass(callee.Text) {
+			if looksLikeClass(callee.Text) && modules.IsStandard(callee.Text) {
 				return foreign(callee.Text + isInstance)
+			} else if looksLikeClass(callee.Text) {
+				return q.foreignAround(callee.Text, xslices.Map(arguments[:min(1, len(arguments))], q.typeOfArgument))
 			}
 		}
 		return unknownLike(callee)
 	})
+}
+
+// foreignAround returns an instance of a class whose declarations are not at hand. Its Args
+// are those of our objects, among what it was given, that it may be a proxy for.
+func (q query) foreignAround(class string, given []*binder.Type) *binder.Type {
+	proxy := foreign(class + isInstance)
+	for _, value := range binder.UnionOf(given...).Alternatives() {
+		if value.Form == binder.Function && value.Node.Exists() {
+			value = q.call(value, nil) // LocalProxy(find_user)
+		}
+		for _, inner := range value.Alternatives() {
+			if inner.Form == binder.Instance && q.isOurs(inner.Decl.Node) {
+				proxy.Args = append(proxy.Args, inner)
+			}
+		}
+	}
+	return proxy
 }
 
 // starredArguments stands for arguments that are not known.

@@ -118,6 +118,16 @@ func (q query) typeOfPath(n syntax.Node) *binder.Type {
 			}
 		}
 	}
+	for index := range n.Walk(nil) {
+		if !index.Is("identifier") || index == root || index.FieldName() == "attribute" {
+			continue
+		}
+		for _, use := range namesIn(f.scope, index.Text()) { // a[i] is another item once i changes
+			if statement := bindingOf(use); statement.Exists() && flowScope(use) == f.scope && !statement.Is("for_in_clause") {
+				f.writes = append(f.writes, f.writeTo(use, statement))
+			}
+		}
+	}
 	if !assigned && !isTested(f.scope) {
 		return f.atEntry()
 	}

@@ -253,6 +253,8 @@ func (q query) mayBeOn(typ *binder.Type, d *binder.Decl) bool {
 	switch {
 	case typ.Form == binder.Module:
 		return isGlobal(d) && slices.ContainsFunc(q.rootsOf(q.moduleOf(typ)), isDynamicModule)
+	case typ.Form == binder.Foreign && slices.ContainsFunc(typ.Args, func(inner *binder.Type) bool { return d.In(q.findMember(inner, d.Name).Decls()) }):
+		return true
 	case typ.Form == binder.Foreign:
 		return isMember(d) && isMock(typ) || isMember(d) && slices.ContainsFunc(q.classOf(ownerOf(d)).ancestors, func(a *binder.Type) bool {
 			return a.Form == binder.Foreign && strings.TrimSuffix(a.Text, isInstance) == strings.TrimSuffix(typ.Text, isInstance)

@@ -68,6 +68,10 @@ func (k *kinship) findDynamicUses(statement node) {
 		case "generic_type":
 			k.resolver = k.fork()
 			k.checkGeneric(n)
+		case "mapped_type_clause":
+			if k.resolver = k.fork(); strings.Contains(n.Field("alias").Text(), "${") && slices.ContainsFunc(k.keysNamed(k.written(n.Field("type")), k.name), k.includes) {
+				k.hazard(n.Location(), provider.ComputedAccess, "the mapped type derives other names from the member's")
+			}
 		case "jsx_element":
 			if tag := n.Field("open_tag"); k.name == "children" && n.Child(2).Exists() && slices.ContainsFunc(k.expectedLiteral(tag, tag.Start()), k.hasMember) {
 				k.hazard(tag.Location(), provider.ImplicitProtocol, "what the element holds is passed as children")

@@ -37,10 +37,26 @@ func pathOf(n node) string {
 			if name, _ := keyName(key); !key.Is("identifier") {
 				return object + "." + name
 			}
-			return object + ".[" + key.Text() + "]"
+			if !isEverAssigned(key) {
+				return object + ".[" + key.Text() + "]"
+			}
 		}
 	}
 	return ""
+}
+
+// isEverAssigned reports whether a name is assigned in the function around it, so that items[i] is not always the same.
+func isEverAssigned(name node) bool {
+	around := name
+	for !isFunction(around) && around.Parent().Exists() {
+		around = around.Parent()
+	}
+	for use := range occurrences(around, name.Text()) {
+		if isAssigned(use) {
+			return true
+		}
+	}
+	return false
 }
 
 // narrowed returns what is left of a reference's declared type at its place.

@@ -406,11 +406,23 @@ func (r *resolver) memberUse(site binder.Site, receiver *tsType, role provider.R
 	if len(found.Members) == 0 && found.Foreign != "" && slices.ContainsFunc(site.About, r.isGrafted) {
 		found.Unknown = "it is of a type from outside, which the repository may add this member to"
 	}
+	if len(found.Members) == 0 && found.Foreign != "" && r.mayWrap(receiver, site) {
+		found.Unknown = "it is of a type from outside, which may pass on the members of what it was given"
+	}
 	if len(found.Members) == 0 && found.Foreign == "" && isPrimitive(r.force(receiver), "globalThis") {
 		return site.External(role, "the global "+site.Name)
 	}
 	use := found.Use(site, role)
 	return site.Unless(use, func(d *decl) bool { return r.mayBeMember(d, site) })
+}
+
+// mayWrap reports whether a foreign value was made of one that has the member in question, as in Draft<Page>.
+func (r *resolver) mayWrap(receiver *tsType, site binder.Site) bool {
+	return len(site.About) > 0 && slices.ContainsFunc(r.apparent(receiver), func(alt *tsType) bool {
+		return alt.Form == binder.Foreign && !isPlatformName(alt.Text) && slices.ContainsFunc(alt.Args, func(arg *tsType) bool {
+			return slices.ContainsFunc(r.find(arg, site.Name).Decls(), func(d *decl) bool { return d.In(site.About) })
+		})
+	})
 }
 
 // isBuiltIn reports whether a member that was not found must be one that the description
