@@ -91,7 +91,7 @@ func (q query) construct(class *binder.Type, arguments []argument) *binder.Type 
 	params := q.classOf(class.Decl).params
 	self := q.selfOf(class.Decl)
 	inference := q.newInference(params)
-	if q.isRecord(class.Decl) {
+	if q.generatesInit(class.Decl) {
 		for i, field := range q.recordFields(class.Decl) {
 			for j, a := range arguments {
 				if a.node.Field("name").Text() == field.Name && a.node.Is("keyword_argument") {

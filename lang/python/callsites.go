@@ -145,7 +145,7 @@ func (r *resigning) nextVariant(class *binder.Decl, receiver *binder.Type, metho
 	for _, owner := range lineage {
 		if members := r.ownMembers(owner, method); len(members) > 0 {
 			return r.variantAmong(xslices.Map(members, func(d *binder.Decl) syntax.Node { return d.Node }))
-		} else if owner.Form == binder.Instance && method == "__init__" && r.isRecord(owner.Decl) {
+		} else if owner.Form == binder.Instance && method == "__init__" && r.generatesInit(owner.Decl) {
 			return r.variantAmong([]syntax.Node{owner.Decl.Node})
 		}
 	}

@@ -277,6 +277,13 @@ func (q query) isRecord(class *binder.Decl) bool {
 	})
 }
 
+// generatesInit is false for a record that asks for no constructor, and so inherits one.
+func (q query) generatesInit(class *binder.Decl) bool {
+	return q.isRecord(class) && !slices.ContainsFunc(decoratorsOf(class.Node), func(decorator syntax.Node) bool {
+		return keywordValue(decorator.Field("arguments"), "init").Text() == "False"
+	})
+}
+
 // isModel reports whether a class inherits a dataclass-like constructor, as pydantic's models do.
 func (q query) isModel(class *binder.Decl) bool {
 	for _, ancestor := range q.classOf(class).ancestors {

@@ -115,7 +115,7 @@ func (q query) annotationTaking(s signature, n syntax.Node) *binder.Type {
 
 // fieldTaking returns the field of a record that an argument of its constructor fills, or nil.
 func (q query) fieldTaking(class *binder.Decl, n syntax.Node) *binder.Decl {
-	if !q.isRecord(class) {
+	if !q.generatesInit(class) {
 		return nil
 	}
 	for i, field := range q.recordFields(class) {

@@ -211,7 +211,7 @@ func (d *delivery) toFields(instance *binder.Type) bool {
 		if owner.Form != binder.Instance {
 			continue
 		}
-		if !d.isRecord(owner.Decl) {
+		if !d.generatesInit(owner.Decl) {
 			if len(d.membersOf(owner.Decl, "__init__"))+len(d.membersOf(owner.Decl, "__new__")) > 0 {
 				return false
 			}

@@ -148,7 +148,7 @@ func (q query) constructorOf(class *binder.Decl, methods ...string) *binder.Decl
 		if owner.Form != binder.Instance {
 			return nil
 		}
-		if q.isRecord(owner.Decl) || slices.ContainsFunc(methods, func(name string) bool { return len(q.membersOf(owner.Decl, name)) > 0 }) {
+		if q.generatesInit(owner.Decl) || slices.ContainsFunc(methods, func(name string) bool { return len(q.membersOf(owner.Decl, name)) > 0 }) {
 			return owner.Decl
 		}
 	}

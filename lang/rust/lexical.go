@@ -120,7 +120,8 @@ func (w *walk) inItems(list node, space binder.Space) meaning {
 		}
 	}
 	// A glob may not hide a crate from a use path, so the globs need not be resolved.
-	if w.use.Exists() && space == types && isModule(list) {
+	// These three are crates only where they are declared so.
+	if w.use.Exists() && space == types && isModule(list) && w.name != "alloc" && w.name != "test" && w.name != "proc_macro" {
 		if m := w.crateNamed(list, w.name); m.exists() {
 			return m
 		}

@@ -312,6 +312,9 @@ func (p *probe) run(steps []*ty) (lookup, bool) {
 			}
 		}
 		if step.Form == binder.Instance && p.isUndescribed(step) {
+			if slices.ContainsFunc(p.doubtful, func(m member) bool { return p.isOurs(m.decl) && !sameType(peel(m.self), step) }) {
+				return lookup{unknown: "an impl of the repository may give it a " + p.name + " before " + step.Decl.Name + " does"}, true
+			}
 			return lookup{foreign: step}, true
 		}
 	}

@@ -217,11 +217,25 @@ func (r resolver) argumentsAt(path node) (args []*ty) {
 			if bounds := arg.Next(); bounds.Is("trait_bounds") {
 				args = append(args, constrain(nameOf(arg), &ty{Form: bounded, Args: r.boundsAt(bounds)}))
 			} else {
-				args = append(args, r.typeAt(arg))
+				args = append(args, r.argumentAt(arg))
 			}
 		}
 	}
 	return args
+}
+
+// argumentAt returns a generic argument, which may be a const parameter instead of a type.
+func (r resolver) argumentAt(n node) *ty {
+	t := r.typeAt(n)
+	if n.Is("block") && !n.Child(1).Exists() {
+		n = n.Child(0)
+	}
+	if isUnknown(t) && n.Is("type_identifier", "identifier") {
+		if m := r.lexical(n, nameOf(n), values); len(m.decls) == 1 && m.decls[0].Kind == provider.TypeParameter {
+			return parameterType(m.decls[0])
+		}
+	}
+	return t
 }
 
 func constrain(name string, t *ty) *ty { return &ty{Form: constraint, Text: name, Args: []*ty{t}} }

@@ -36,7 +36,7 @@ func (p *program) Kin(t *binder.Task, members []*decl) (kin binder.Kin) {
 		return binder.Kin{Scope: []provider.Location{members[0].Scope.Location()}, Fixed: "the language names a constructor"}
 	}
 	if kin.Scope = r.scopeOf(members); kin.Scope != nil {
-		if kin.Hazards = r.factoryHazards(members); markup.Owns(members[0].Node.Path()) {
+		if kin.Hazards = append(r.factoryHazards(members), ambientHazards(members)...); markup.Owns(members[0].Node.Path()) {
 			kin.Hazards = append(kin.Hazards, r.componentHazards(members)...)
 		}
 		return kin
@@ -54,6 +54,17 @@ func (p *program) Kin(t *binder.Task, members []*decl) (kin binder.Kin) {
 	kin.Hazards = slices.Concat(kin.Hazards, r.factoryHazards(members), r.mockHazards(binder.Merge(members, kin.Others)),
 		r.embeddedHazards(members, isMember), r.handlerHazards(members), r.componentHazards(members))
 	return kin
+}
+
+// ambientHazards lists a value that a module only declares, since it is a global of that name.
+func ambientHazards(members []*decl) []provider.Hazard {
+	for _, d := range members {
+		statement := d.Node.Enclosing("ambient_declaration")
+		if d.Space&valueSpace != 0 && d.Scope.Is("program") && statement.Exists() && !isDeclarationFile(d.Node.Path()) {
+			return []provider.Hazard{{Location: locationOf(d), Doubt: provider.Unproven, Reason: "it is only declared here, so something outside defines it by this name"}}
+		}
+	}
+	return nil
 }
 
 // scopeOf returns where local declarations can be named, or nil if one is not local.
