@@ -13,6 +13,7 @@ const (
 	maxPendingSteps = 8
 	maxPendingDepth = 6
 	maxPendingPaths = 32
+	maxTypeParts    = 400
 )
 
 // settle memoises a type that may depend on itself, as node does in
@@ -40,6 +41,9 @@ func (q query) settle(node syntax.Node, aspect string, compute func() *binder.Ty
 // pruned gives up on the pending alternatives of a type that has too many. Each branch
 // of a loop that assigns a variable from itself multiplies them.
 func pruned(typ *binder.Type) *binder.Type {
+	if partsOf(typ, maxTypeParts) > maxTypeParts {
+		return binder.CutType // such as a dictionary whose values are taken to hold it again
+	}
 	if typ.Form != binder.Union || len(typ.Args) <= maxPendingPaths {
 		return typ
 	}
@@ -48,6 +52,18 @@ func pruned(typ *binder.Type) *binder.Type {
 		return typ
 	}
 	return binder.UnionOf(append(known, binder.CutType)...)
+}
+
+// partsOf counts the parts of a type, and stops soon after the limit.
+func partsOf(typ *binder.Type, limit int) int {
+	count := 1
+	for _, arg := range typ.Args {
+		if count > limit {
+			break
+		}
+		count += partsOf(arg, limit-count)
+	}
+	return count
 }
 
 // fill puts a value in each place of a pending type. It returns typ itself if there is none.

@@ -3,6 +3,7 @@ package python
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -63,6 +64,12 @@ func (q query) lookupIn(scope syntax.Node, name string) meaning {
 	}
 	if m := q.builtin(name); m.found() {
 		return m
+	}
+	if strings.HasPrefix(path.Base(scope.Path()), "__init__.") {
+		// Importing a submodule binds its name in the package, whatever the import takes from it.
+		if m := q.submodule(module{Module: q.finder.Of(scope.Path())}, name); m.found() {
+			return m
+		}
 	}
 	return q.fromOpaqueStar(scope, name)
 }

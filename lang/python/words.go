@@ -142,6 +142,13 @@ func (q query) resolveKey(site binder.Site, text, container syntax.Node) binder.
 	if len(site.About) > 0 && !slices.ContainsFunc(site.About, isMember) {
 		return q.resolveUntypedKey(site, text, container)
 	}
+	mayBeMeant := func(d *binder.Decl) bool { return !q.isKey(d) && (q.mayBeKeyOf(d, text) || q.mayNameByString(d, text)) }
+	if len(site.About) > 0 && !slices.ContainsFunc(site.About, func(d *binder.Decl) bool { return q.isKey(d) || isMember(d) && q.isVariant(d) || mayBeMeant(d) }) {
+		// No type would change this answer, and that of a dictionary can take long to find.
+		if use := q.resolveUntypedKey(site, text, container); use.Role == provider.Mention {
+			return use
+		}
+	}
 	typ := q.typeOf(container)
 	if container.Is("dictionary") {
 		typ = q.expectedType(container)
@@ -168,9 +175,7 @@ func (q query) resolveKey(site binder.Site, text, container syntax.Node) binder.
 	if len(keys) > 0 {
 		return site.Binds(provider.Read, symbolsOf(keys)...)
 	}
-	return doubtIf(site, keyReason, func(d *binder.Decl) bool {
-		return !q.isKey(d) && (q.mayBeKeyOf(d, text) || q.mayNameByString(d, text))
-	})
+	return doubtIf(site, keyReason, mayBeMeant)
 }
 
 // untypedDictionary returns the variable without an annotation that a display is
