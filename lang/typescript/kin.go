@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-refactor/tenon/lang/internal/binder"
 	"github.com/tenon-refactor/tenon/lang/internal/syntax"
+	"github.com/tenon-refactor/tenon/lang/internal/xslices"
 	"github.com/tenon-refactor/tenon/lang/typescript/internal/markup"
 	"github.com/tenon-refactor/tenon/provider"
 )
@@ -35,7 +36,9 @@ func (p *program) Kin(t *binder.Task, members []*decl) (kin binder.Kin) {
 	if isConstructor(members[0].Node) && members[0].Name == "constructor" {
 		return binder.Kin{Scope: []provider.Location{members[0].Scope.Location()}, Fixed: "the language names a constructor"}
 	}
-	if kin.Scope = r.scopeOf(members); kin.Scope != nil {
+	twins := twinsOf(members)
+	if kin.Scope = r.scopeOf(binder.Merge(members, twins)); kin.Scope != nil {
+		kin.Others = twins
 		if kin.Hazards = append(r.factoryHazards(members), ambientHazards(members)...); markup.Owns(members[0].Node.Path()) {
 			kin.Hazards = append(kin.Hazards, r.componentHazards(members)...)
 		}
@@ -45,6 +48,7 @@ func (p *program) Kin(t *binder.Task, members []*decl) (kin binder.Kin) {
 	if isMember || r.isReachedAsMember(members) {
 		kin.Others, kin.Hazards = r.structuralKin(members)
 	}
+	kin.Others = append(kin.Others, twins...)
 	for _, d := range members {
 		kin.Others = append(kin.Others, r.namedAfter(d)...)
 		if d.Node.ChildOfKind("override_modifier").Exists() && len(r.inherited(r.ownerOf(d), name).Members) == 0 {
@@ -56,11 +60,24 @@ func (p *program) Kin(t *binder.Task, members []*decl) (kin binder.Kin) {
 	return kin
 }
 
+// twinsOf returns the types that share a scope and a name with values, and the other way
+// round. To the compiler, and to whoever imports them, the two are one symbol.
+func twinsOf(members []*decl) (twins []*decl) {
+	isOwn := func(d *decl) bool {
+		return !has(d, property) && !has(d, relay) && d.Scope.Exists() && !isFunction(d.Scope) && d.Kind != provider.TypeParameter && d.Kind != provider.Alias && d.Kind != provider.Label
+	}
+	for _, d := range xslices.Filter(members, isOwn) {
+		twins = append(twins, xslices.Filter(scopes.Of(d.Scope).Named(d.Name, lexicalSpaces), func(other *decl) bool { return isOwn(other) && !other.In(members) })...)
+	}
+	return twins
+}
+
 // ambientHazards lists a value that a module only declares, since it is a global of that name.
 func ambientHazards(members []*decl) []provider.Hazard {
 	for _, d := range members {
 		statement := d.Node.Enclosing("ambient_declaration")
-		if d.Space&valueSpace != 0 && d.Scope.Is("program") && statement.Exists() && !isDeclarationFile(d.Node.Path()) {
+		isBrand := strings.HasSuffix(d.Node.Text(), "unique symbol") // it serves types alone
+		if d.Space&valueSpace != 0 && d.Scope.Is("program") && statement.Exists() && !isBrand && !isDeclarationFile(d.Node.Path()) {
 			return []provider.Hazard{{Location: locationOf(d), Doubt: provider.Unproven, Reason: "it is only declared here, so something outside defines it by this name"}}
 		}
 	}
