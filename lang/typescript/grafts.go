@@ -58,14 +58,15 @@ func (r *resolver) outsideOf(owner node) outside {
 		name := owner.Field("name").Text()
 		outermost, inGlobalBlock := name, false
 		for outer := range owner.Ancestors() {
-			specifier, quoted := stringValue(outer.Field("name"))
 			if inGlobalBlock = isGlobalBlock(outer); inGlobalBlock {
 				break
-			} else if isFunction(outer) {
+			}
+			switch specifier, quoted := stringValue(outer.Field("name")); {
+			case isFunction(outer):
 				return noOutside
-			} else if isNamespace(outer) && quoted {
+			case isNamespace(outer) && quoted:
 				return outsideOfModule(r.moduleNamed(outer, specifier).decls)
-			} else if isNamespace(outer) {
+			case isNamespace(outer):
 				outermost, _, _ = strings.Cut(outer.Field("name").Text(), ".")
 			}
 		}
