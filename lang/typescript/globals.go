@@ -73,11 +73,11 @@ func (r *resolver) filesSaying(phrases ...string) (paths []string) {
 }
 
 // mayDeclareGlobals keeps the files that show no sign of being a module, or that reach
-// out of theirs. Their bytes alone tell, so few are parsed.
+// out of theirs, or whose exports may be a namespace's. Their bytes alone tell, so few are parsed.
 var mayDeclareGlobals = &provider.Filter{Match: language{}.Owns, Keep: func(file *provider.File, _ string) bool {
 	may, _ := globalFacts.Of(file, func() (bool, error) {
 		says := func(phrases ...string) bool { return slices.ContainsFunc(phrases, file.Holds) }
-		return !says("\nexport ", "\nimport ", "\nmodule.exports", "\nexports.") || says("global {", "global{", "as namespace"), nil
+		return !says("\nexport ", "\nimport ", "\nmodule.exports", "\nexports.") || says("global {", "global{", "as namespace", "declare namespace"), nil
 	})
 	return may
 }}

@@ -24,7 +24,7 @@ func (r *resolver) isGraftedName(name string) bool {
 		owners := map[string][]node{}
 		scripts, _ := r.Select(r.Context(), "interface", mayDeclareGlobals) // a cancelled question is thrown away
 		paths := slices.Concat(scripts, r.filesSaying("declare module"))
-		for _, root := range r.SyntaxOfAll(slices.DeleteFunc(paths, func(path string) bool { return !strings.HasSuffix(strings.TrimSuffix(path, "x"), "ts") })) {
+		for _, root := range r.SyntaxOfAll(slices.DeleteFunc(paths, isJavaScriptFile)) {
 			for n := range root.Walk(func(n node) bool { return !isFunction(n) && !n.Is("interface_declaration") }) {
 				if n.Is("interface_declaration") {
 					for _, d := range members.Of(n.Field("body")).Decls {

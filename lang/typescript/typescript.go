@@ -130,8 +130,10 @@ func isJavaScript(n node) bool {
 	if c := markup.Of(n.File()); c != nil {
 		return !c.IsTypeScript
 	}
-	return strings.Contains(path.Ext(n.Path()), "js")
+	return isJavaScriptFile(n.Path())
 }
+
+func isJavaScriptFile(name string) bool { return strings.Contains(path.Ext(name), "js") }
 
 func isDeclarationFile(name string) bool {
 	return strings.HasSuffix(strings.TrimSuffix(name, path.Ext(name)), ".d")
