@@ -110,22 +110,18 @@ func (q query) typeOfPath(n syntax.Node) *binder.Type {
 	if !root.Is("identifier") || strings.ContainsAny(f.path, "(\n") || strings.Count(f.scope.Text(), f.path) < 2 || isCallee(n) && isAttribute(n) {
 		return f.atEntry()
 	}
-	assigned := false
 	for _, use := range namesIn(f.scope, root.Text()) {
 		for ; strings.HasPrefix(f.path, use.Text()) && use.Exists(); use = use.Parent() {
-			if statement := bindingOf(use); statement.Exists() && flowScope(use) == f.scope && !statement.Is("for_in_clause") {
-				f.writes, assigned = append(f.writes, f.writeTo(use, statement)), true
-			}
+			f.noteWrite(use)
 		}
 	}
+	assigned := len(f.writes) > 0
 	for index := range n.Walk(nil) {
 		if !index.Is("identifier") || index == root || index.FieldName() == "attribute" {
 			continue
 		}
 		for _, use := range namesIn(f.scope, index.Text()) { // a[i] is another item once i changes
-			if statement := bindingOf(use); statement.Exists() && flowScope(use) == f.scope && !statement.Is("for_in_clause") {
-				f.writes = append(f.writes, f.writeTo(use, statement))
-			}
+			f.noteWrite(use)
 		}
 	}
 	if !assigned && !isTested(f.scope) {
@@ -136,6 +132,13 @@ func (q query) typeOfPath(n syntax.Node) *binder.Type {
 		return f.atEntry() // it was None, and a call has filled it since
 	}
 	return typ
+}
+
+// noteWrite adds the write that a use is the target of, if it is one in the flow's scope.
+func (f *flow) noteWrite(use syntax.Node) {
+	if statement := bindingOf(use); statement.Exists() && flowScope(use) == f.scope && !statement.Is("for_in_clause") {
+		f.writes = append(f.writes, f.writeTo(use, statement))
+	}
 }
 
 func isTested(scope syntax.Node) bool {

@@ -3,7 +3,6 @@ package python
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -65,7 +64,7 @@ func (q query) lookupIn(scope syntax.Node, name string) meaning {
 	if m := q.builtin(name); m.found() {
 		return m
 	}
-	if strings.HasPrefix(path.Base(scope.Path()), "__init__.") {
+	if isPackageFile(scope.Path()) {
 		// Importing a submodule binds its name in the package, whatever the import takes from it.
 		if m := q.submodule(module{Module: q.finder.Of(scope.Path())}, name); m.found() {
 			return m

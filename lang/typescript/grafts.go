@@ -12,6 +12,8 @@ import (
 	"github.com/tenon-refactor/tenon/provider"
 )
 
+const graftedType = "a type from outside, which the repository may add this member to"
+
 // isGrafted reports whether a member may be added to a type that is declared outside the repository.
 func (r *resolver) isGrafted(d *decl) bool {
 	owner := d.Node.Parent().Parent()
@@ -126,7 +128,6 @@ func (r *resolver) besideGraft(site binder.Site, use binder.Use) binder.Use {
 	if use.Binding == provider.Uncertain || slices.ContainsFunc(use.Decls, func(d *decl) bool { return d.In(site.About) }) {
 		return use
 	}
-	const fromOutside = "a type from outside, which the repository may add this member to"
 	n := site.Node
 	text, _ := stringValue(n.Parent())
 	own := slices.IndexFunc(use.Decls, func(d *decl) bool {
@@ -134,9 +135,9 @@ func (r *resolver) besideGraft(site binder.Site, use binder.Use) binder.Use {
 	})
 	switch {
 	case use.Role == provider.Mention && n.Is("string_fragment") && text == site.Name && n.Parent().FieldName() != "source":
-		return site.Doubts(provider.Read, provider.Reflection, "the string may be a key of %s", fromOutside)
+		return site.Doubts(provider.Read, provider.Reflection, "the string may be a key of %s", graftedType)
 	case use.External == jsxElement, own >= 0 && r.mayFillOutside(use.Decls[own], use.Decls):
-		return site.Doubts(use.Role, provider.Unproven, "it may be a member of %s", fromOutside)
+		return site.Doubts(use.Role, provider.Unproven, "it may be a member of %s", graftedType)
 	}
 	return use
 }

@@ -404,7 +404,7 @@ func (r *resolver) memberUse(site binder.Site, receiver *tsType, role provider.R
 		found.Foreign = builtInMember
 	}
 	if len(found.Members) == 0 && found.Foreign != "" && slices.ContainsFunc(site.About, r.isGrafted) {
-		found.Unknown = "it is of a type from outside, which the repository may add this member to"
+		found.Unknown = "it is of " + graftedType
 	}
 	if len(found.Members) == 0 && found.Foreign != "" && r.mayWrap(receiver, site) {
 		found.Unknown = "it is of a type from outside, which may pass on the members of what it was given"
