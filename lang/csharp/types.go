@@ -129,10 +129,10 @@ func isInterface(typ *binder.Type) bool {
 // typeParameterTwins returns a type parameter as each part of its type declares it.
 func (q query) typeParameterTwins(d *binder.Decl) (twins []*binder.Decl) {
 	owner := declOf(d.Scope)
-	if owner == nil || !isTypeDeclaration(d.Scope) {
+	position := slices.Index(ownTypeParameters(d.Scope), d) // none, if its list does not parse
+	if owner == nil || !isTypeDeclaration(d.Scope) || position < 0 {
 		return declaredIn(d.Scope, d.Name, typeParameterSpace)
 	}
-	position := slices.Index(ownTypeParameters(d.Scope), d)
 	for _, part := range q.partsOf(owner) {
 		if own := ownTypeParameters(part.Node); position < len(own) && own[position].Name == d.Name {
 			twins = append(twins, own[position])
@@ -232,11 +232,15 @@ func (q query) boundsOf(parameter *binder.Decl) (bounds []*binder.Type) {
 		return bounds
 	}
 	own := ownTypeParameters(method.Node)
+	position := slices.Index(own, parameter)
+	if position < 0 {
+		return append(bounds, binder.UnknownType("the declaration of %s does not parse", parameter.Name))
+	}
 	above, _ := q.overridden(method)
 	for _, base := range above {
 		if inherited := ownTypeParameters(base.node); len(inherited) == len(own) {
 			env := slices.Concat(q.envOf(base.owner), binder.EnvOf(inherited, parameterTypes(own)))
-			for _, bound := range q.basesOf(inherited[slices.Index(own, parameter)]) {
+			for _, bound := range q.basesOf(inherited[position]) {
 				bounds = append(bounds, q.Substitute(bound, env))
 			}
 		}
